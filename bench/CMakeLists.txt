@@ -1,0 +1,14 @@
+find_package(benchmark REQUIRED)
+
+add_library(bench-support STATIC harness.cpp)
+target_link_libraries(bench-support PUBLIC liftblas-workload blas benchmark::benchmark)
+
+foreach(name overhead routing)
+  add_executable(bench-${name} ${name}.cpp)
+  target_link_libraries(bench-${name} PRIVATE bench-support)
+endforeach()
+
+if(TARGET CUDA::cublas)
+  add_executable(bench-peers peers.cpp nvblas.cpp resident.cpp)
+  target_link_libraries(bench-peers PRIVATE bench-support CUDA::cublas CUDA::cudart_static)
+endif()

@@ -1,0 +1,47 @@
+#include "bench/harness.hpp"
+
+#include "fallback/backend.hpp"
+#include "settings/loader.hpp"
+
+namespace liftblas::bench {
+namespace {
+
+bool has_failed = false;
+
+}  // namespace
+
+const BlasLibrary& cpu_library() {
+  static const BlasLibrary& library = bind_backend(load_settings().settings.cpu_blas, false);
+  return library;
+}
+
+std::uint64_t gpu_calls() {
+  liftblas_counters counters;
+  liftblas_get_counters(&counters, sizeof counters);
+  return counters.gpu_calls;
+}
+
+void add_row(const std::string& name, const std::function<double(benchmark::UserCounters&)>& measure) {
+  const auto body = [measure](benchmark::State& state) {
+    while (state.KeepRunning()) {
+      try {
+        state.SetIterationTime(measure(state.counters));
+      } catch (const std::exception& error) {
+        has_failed = true;
+        state.SkipWithError(error.what());
+      }
+    }
+  };
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns it
+  benchmark::RegisterBenchmark(name.c_str(), body)->Iterations(1)->UseManualTime()->Unit(benchmark::kMillisecond);
+}
+
+int run_rows() {
+  benchmark::AddCustomContext("cpu_blas", cpu_library().path);
+  benchmark::AddCustomContext("gpu", liftblas_status_reason());
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+  return has_failed ? 1 : 0;
+}
+
+}  // namespace liftblas::bench

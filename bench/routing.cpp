@@ -1,0 +1,128 @@
+// Whether the router takes the better route: each call on the CPU BLAS directly, forced onto the GPU, and as routed.
+#include <algorithm>
+#include <cstdio>
+#include <map>
+
+#include "bench/harness.hpp"
+
+namespace liftblas::bench {
+namespace {
+
+std::vector<std::string> sweep() {
+  std::vector<std::string> calls;
+  const auto add = [&](std::initializer_list<const char*> routines, std::initializer_list<const char*> shapes) {
+    for (const std::string routine : routines) {
+      for (const char* shape : shapes) {
+        const bool reads = calls.size() % 2 == 1 && !is_in_place(parse_routine(routine).family);
+        calls.push_back(routine + " " + shape + (reads ? " beta=1" : ""));
+      }
+    }
+  };
+  add({"dgemm", "sgemm", "zgemm", "dgemmtr", "dsymm", "chemm", "dsyrk", "zherk", "ssyr2k", "cher2k", "dtrmm", "dtrsm", "strsm", "ztrmm"},
+      {"8", "40", "96", "192", "320", "512", "768", "1280", "2048"});
+  add({"dgemm", "sgemm", "cgemm"}, {"8192x8192x8", "4096x4096x32", "4096x4096x64", "4096x4096x256", "1024x1024x64", "8192x8x8192",
+                                    "8192x64x4096", "32x4096x4096 TN", "8192x128x128", "64x64x8192 TN", "256x256x8192 NT"});
+  add({"dsyrk", "dsyr2k", "cherk", "sgemmtr"}, {"4096x16", "4096x64", "2048x256", "32x8192", "128x8192", "512x8192"});
+  add({"dsymm", "dtrmm", "dtrsm", "ctrsm"}, {"4096x8", "4096x64", "2048x256", "32x8192", "128x8192", "512x8192"});
+  add({"dgemm", "dtrsm"}, {"4096"});
+  add({"ssyrk"}, {"8192"});
+  return calls;
+}
+
+struct Times {
+  double cpu = 0;
+  double gpu = 0;
+  double routed = 0;
+  bool took_gpu = false;
+};
+
+class Sweep {
+ public:
+  // The GPU goes first for every call: OpenBLAS's threads spin for a while after their work, and would slow it.
+  void time_gpu(const std::string& name) {
+    const Call& call = workload_.set(parse_call(name));
+    Times& times = times_[name];
+    liftblas_set_gpu_mode(LIFTBLAS_GPU_ALWAYS);
+    const std::uint64_t before = gpu_calls();
+    const bool is_right = workload_.run_checked([&](const Call& checked) { run_on_cpu(ours_, checked); }, LIFTBLAS_MATH_STRICT);
+    if (gpu_calls() != before) times.gpu = is_right ? median_time(ours_, call, 5, 0.01) : -1;
+  }
+
+  double time_routed(const std::string& name, benchmark::UserCounters& counters) {
+    const Call& call = workload_.set(parse_call(name));
+    Times& times = times_[name];
+    if (times.gpu <= 0) throw std::runtime_error(times.gpu < 0 ? "wrong result" : "not run on the GPU");
+    liftblas_set_gpu_mode(LIFTBLAS_GPU_EAGER);
+    const std::uint64_t before = gpu_calls();
+    const double first = time_call(ours_, call);
+    times.took_gpu = gpu_calls() != before;
+    if (times.took_gpu) {
+      times.routed = median_time(ours_, call, 5, 0.02);
+      const double cold = time_call(cpu_library().blas, call);
+      times.cpu = cold > 0.1 ? cold : median_time(cpu_library().blas, call, 3, 0.02);
+      nap(0.12);
+    } else {
+      time_in_turn(call, first, times);
+    }
+    counters["cpu_ms"] = times.cpu * 1e3;
+    counters["gpu_ms"] = times.gpu * 1e3;
+    counters["took_gpu"] = times.took_gpu ? 1 : 0;
+    return times.routed;
+  }
+
+  void print_verdict() const {
+    int near_best = 0;
+    int slower = 0;
+    double worst = 0;
+    for (const auto& [name, times] : times_) {
+      if (times.routed == 0) continue;
+      const bool is_slower = times.routed > 1.1 * times.cpu + 30e-9;
+      const bool is_near = times.routed <= 1.3 * std::min(times.cpu, times.gpu) + 30e-9;
+      slower += is_slower ? 1 : 0;
+      near_best += is_near ? 1 : 0;
+      worst = std::max(worst, (times.routed - 30e-9) / times.cpu);
+      if (is_near && !is_slower) continue;
+      std::printf("%s: %s took %.4f ms on the %s; CPU %.4f, GPU %.4f\n", is_slower ? "slower" : "missed", name.c_str(),
+                  times.routed * 1e3, times.took_gpu ? "GPU" : "CPU", times.cpu * 1e3, times.gpu * 1e3);
+    }
+    std::printf("%zu calls: %d over 1.1x the CPU BLAS plus 30 ns (worst %.2fx), %d within 1.3x of the better route\n",
+                times_.size(), slower, worst, near_best);
+  }
+
+ private:
+  // The same code runs on both sides, so only taking turns keeps noise out of the ratio.
+  void time_in_turn(const Call& call, double estimate, Times& times) const {
+    const int batch = std::clamp(static_cast<int>(50e-6 / estimate), 1, 100);
+    std::vector<double> direct;
+    std::vector<double> routed;
+    for (const double end = now() + 0.05; direct.size() < 21 || now() < end;) {
+      if (direct.size() % 2 == 0) direct.push_back(time_call(cpu_library().blas, call, batch));
+      routed.push_back(time_call(ours_, call, batch));
+      if (direct.size() < routed.size()) direct.push_back(time_call(cpu_library().blas, call, batch));
+    }
+    times.cpu = median(direct);
+    times.routed = median(routed);
+  }
+
+  CpuBlas ours_ = linked_blas();
+  Workload workload_;
+  std::map<std::string, Times> times_;
+};
+
+}  // namespace
+}  // namespace liftblas::bench
+
+int main(int argc, char** argv) {
+  using namespace liftblas::bench;
+  benchmark::Initialize(&argc, argv);
+  liftblas_start_gpu();
+  Sweep timer;
+  const std::vector<std::string> calls = argc > 1 ? std::vector<std::string>(argv + 1, argv + argc) : sweep();
+  for (const std::string& name : calls) {
+    timer.time_gpu(name);
+    add_row(name, [&timer, name](benchmark::UserCounters& counters) { return timer.time_routed(name, counters); });
+  }
+  const int status = run_rows();
+  timer.print_verdict();
+  return status;
+}

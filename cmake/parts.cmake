@@ -1,0 +1,29 @@
+# The core, and the static library of its parts that the tool and the unit tests share with it.
+
+# For all that is loaded into users' programs: it needs libc alone, exports only what `symbols` lists, and stays.
+function(liftblas_loadable target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SYMBOLS")
+  list(JOIN arg_SYMBOLS ";\n  " symbols)
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
+  file(CONFIGURE OUTPUT ${script} CONTENT "{\nglobal:\n  ${symbols};\nlocal: *;\n};\n")
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
+  target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc
+    LINKER:--version-script=${script},--gc-sections,--as-needed,-z,defs,-z,nodelete,-z,now)
+endfunction()
+
+file(GLOB part_sources CONFIGURE_DEPENDS
+  fallback/*.cpp src/blas/*.cpp src/engine/*.cpp src/gpu/*.cpp src/planner/*.cpp src/router/*.cpp src/settings/*.cpp
+  src/system/*.cpp src/verify/*.cpp)
+add_library(liftblas-parts STATIC ${part_sources} src/core/statistics.cpp)
+# Square roots without libm.
+target_compile_options(liftblas-parts PRIVATE -fno-math-errno -fopenmp-simd)
+
+if(NOT LIFTBLAS_SANITIZE)
+  add_library(liftblas-core SHARED src/core/api.cpp src/core/runtime.cpp)
+  target_link_libraries(liftblas-core PRIVATE liftblas-parts)
+  set_target_properties(liftblas-core PROPERTIES SOVERSION 1)
+  liftblas_loadable(liftblas-core SYMBOLS liftblas_core)
+endif()
+
+add_library(liftblas-workload STATIC EXCLUDE_FROM_ALL src/workload/call_text.cpp src/workload/workload.cpp)
+target_link_libraries(liftblas-workload PUBLIC liftblas-parts)

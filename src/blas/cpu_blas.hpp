@@ -1,0 +1,83 @@
+// A front's way to the CPU: the Fortran level-3 entry points of one bound BLAS.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "blas/call.hpp"
+#include "blas/names.hpp"
+
+namespace liftblas {
+
+enum class CpuBlasKind : std::uint8_t { openblas, blis, mkl, netlib, other };
+
+struct CpuBlas {
+  CpuBlasKind kind = CpuBlasKind::other;
+  bool wide_integers = false;
+  // Doubles in the vector registers that its kernels use; 0 if it does not say.
+  int vector_width = 0;
+  // Its current thread count. Null for a BLAS without thread controls.
+  int (*threads)() = nullptr;
+  // By slot_of(). Only gemmtr may be missing.
+  std::array<void*, slot_count> entries{};
+  // gemmtr over this BLAS's gemm.
+  void (*supplied_gemmtr)(const CpuBlas&, const Call&) = nullptr;
+};
+
+namespace detail {
+
+template <class... Arguments>
+[[gnu::always_inline]] inline void call_fortran(void* entry, Arguments... arguments) {
+  reinterpret_cast<void (*)(Arguments...)>(entry)(arguments...);
+}
+
+}  // namespace detail
+
+// Inlined so that a front, which knows the family, pays nothing for the choice.
+template <class T, class Int>
+[[gnu::always_inline]] inline void run_on_cpu_as(const CpuBlas& blas, const Call& call) {
+  using detail::call_fortran;
+  void* const entry = blas.entries[slot_of(call.family, type_of<T>)];
+  const auto m = static_cast<Int>(call.m), n = static_cast<Int>(call.n), k = static_cast<Int>(call.k);
+  const auto lda = static_cast<Int>(call.lda), ldb = static_cast<Int>(call.ldb), ldc = static_cast<Int>(call.ldc);
+  const Side side = call.side;
+  const Uplo uplo = call.uplo;
+  const Op trans_a = call.trans_a, trans_b = call.trans_b;
+  const Diag diag = call.diag;
+  // herk and her2k take real scalars, which are the first half of a complex one.
+  const T alpha = from_scalar<T>(call.alpha), beta = from_scalar<T>(call.beta);
+  constexpr std::size_t length = 1;  // Fortran's hidden length of each character argument
+
+  if (call.family == Family::gemm) {
+    call_fortran(entry, &trans_a, &trans_b, &m, &n, &k, &alpha, call.a, &lda, call.b, &ldb, &beta, call.c, &ldc,
+                 length, length);
+  } else if (call.family == Family::gemmtr) {
+    if (entry == nullptr) return blas.supplied_gemmtr(blas, call);
+    call_fortran(entry, &uplo, &trans_a, &trans_b, &n, &k, &alpha, call.a, &lda, call.b, &ldb, &beta, call.c,
+                 &ldc, length, length, length);
+  } else if (is_symmetric_product(call.family)) {
+    call_fortran(entry, &side, &uplo, &m, &n, &alpha, call.a, &lda, call.b, &ldb, &beta, call.c, &ldc, length,
+                 length);
+  } else if (is_rank_k(call.family)) {
+    call_fortran(entry, &uplo, &trans_a, &n, &k, &alpha, call.a, &lda, &beta, call.c, &ldc, length, length);
+  } else if (is_rank_2k(call.family)) {
+    call_fortran(entry, &uplo, &trans_a, &n, &k, &alpha, call.a, &lda, call.b, &ldb, &beta, call.c, &ldc, length,
+                 length);
+  } else {
+    call_fortran(entry, &side, &uplo, &trans_a, &diag, &m, &n, &alpha, call.a, &lda, call.c, &ldc, length, length,
+                 length, length);
+  }
+}
+
+inline void run_on_cpu(const CpuBlas& blas, const Call& call) {
+  with_type(call.type, [&]<class T>(T) {
+    if (blas.wide_integers) {
+      run_on_cpu_as<T, std::int64_t>(blas, call);
+    } else {
+      run_on_cpu_as<T, std::int32_t>(blas, call);
+    }
+  });
+}
+
+}  // namespace liftblas

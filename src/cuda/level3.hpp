@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cublas_v2.h>
+
+#include <cstdint>
+
+#include "liftblas_device.h"
+
+namespace liftblas::cuda {
+
+// The bits of liftblas_card::math_modes.
+std::uint32_t math_modes(int compute_capability);
+
+cublasStatus_t run_level3(cublasHandle_t handle, const liftblas_operation& operation);
+
+}  // namespace liftblas::cuda

@@ -1,0 +1,100 @@
+#include "engine/host_copy.hpp"
+
+#include <immintrin.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+
+#include "system/knob.hpp"
+
+namespace liftblas {
+namespace {
+
+constexpr Index line_bytes = 64;
+int in_mode, out_mode;
+Index distance;
+
+template <bool bypass_cache>
+[[gnu::target("avx2")]] void copy_lines(std::byte* to, const std::byte* from, Index bytes, const std::byte* next) {
+  const Index head = std::min<Index>(bytes, static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % line_bytes));
+  std::memcpy(to, from, static_cast<std::size_t>(head));
+  const Index ahead = std::min(distance, bytes);
+  Index done = head;
+  for (; done + line_bytes <= bytes; done += line_bytes) {
+    if (ahead > 0) _mm_prefetch(done + ahead < bytes ? from + done + ahead : next + (done + ahead - bytes), _MM_HINT_T1);
+    for (const Index half : {done, done + line_bytes / 2}) {
+      const __m256i data = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from + half));
+      if constexpr (bypass_cache) {
+        _mm256_stream_si256(reinterpret_cast<__m256i*>(to + half), data);
+      } else {
+        _mm256_store_si256(reinterpret_cast<__m256i*>(to + half), data);
+      }
+    }
+  }
+  std::memcpy(to + done, from + done, static_cast<std::size_t>(bytes - done));
+}
+
+void copy_run(int mode, std::byte* to, const std::byte* from, Index bytes, const std::byte* next) {
+  if (mode == 0 || bytes < 4 * line_bytes || !__builtin_cpu_supports("avx2")) {
+    std::memcpy(to, from, static_cast<std::size_t>(bytes));
+  } else if (mode == 1) {
+    copy_lines<false>(to, from, bytes, next);
+  } else {
+    copy_lines<true>(to, from, bytes, next);
+  }
+}
+
+}  // namespace
+
+Index piece_divisor;
+void read_copy_knobs() {
+  in_mode = int(knob("IN", 1));
+  out_mode = int(knob("OUT", 2));
+  distance = Index(knob("DIST", 2048));
+  piece_divisor = Index(knob("PIECES", 16));
+}
+
+void HostCopy::start(CopyPool& pool, Direction direction, const HostMatrix& matrix, const Rect& rect, std::byte* slot) {
+  direction_ = direction;
+  matrix_ = matrix;
+  rect_ = rect;
+  slot_ = slot;
+  const Index piece_bytes = std::max<Index>(round_up(rect.area() * matrix.element_size / piece_divisor, 4096), 32 << 10);
+  piece_elements_ = piece_bytes / matrix.element_size;
+  pool.submit(*this, static_cast<std::size_t>(ceil_div(rect.area(), piece_elements_)));
+}
+
+void HostCopy::run(std::size_t piece) const noexcept {
+  const Index height = rect_.rows.size();
+  const Index begin = static_cast<Index>(piece) * piece_elements_;
+  const Index end = std::min(begin + piece_elements_, rect_.area());
+  for (Index col = begin / height; col * height < end; ++col) {
+    const Index origin = rect_.rows.begin - col * height;
+    copy_column(rect_.cols.begin + col, rect_.rows.within({origin + begin, origin + end}));
+  }
+  _mm_sfence();
+}
+
+void HostCopy::copy_column(Index col, Range rows) const {
+  rows = matrix_.mask.rows_in({rows, {col, col + 1}});
+  if (rows.empty()) return;
+  const Index size = matrix_.element_size;
+  const Index height = rect_.rows.size();
+  std::byte* const packed = slot_ + (rows.begin - rect_.rows.begin + (col - rect_.cols.begin) * height) * size;
+  std::byte* const host = matrix_.at(rows.begin, col);
+  const auto clear_imaginary_diagonal = [&] {
+    if (!matrix_.mask.real_diagonal || !rows.contains({col, col + 1})) return;
+    std::memset(packed + (col - rows.begin) * size + size / 2, 0, static_cast<std::size_t>(size / 2));
+  };
+  const Index bytes = rows.size() * size;
+  if (direction_ == Direction::to_slot) {
+    copy_run(in_mode, packed, host, bytes, matrix_.at(rect_.rows.begin, std::min(col + 1, rect_.cols.end - 1)));
+    clear_imaginary_diagonal();
+  } else {
+    clear_imaginary_diagonal();
+    copy_run(out_mode, host, packed, bytes, packed + bytes);
+  }
+}
+
+}  // namespace liftblas

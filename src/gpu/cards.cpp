@@ -1,0 +1,75 @@
+#include "gpu/cards.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "engine/device.hpp"
+#include "router/hardware.hpp"
+
+namespace liftblas {
+namespace {
+
+// The devices that the ranks on this machine divide among themselves.
+std::vector<int> offered_devices(int count, DeviceChoice& choice, std::vector<std::string>& warnings) {
+  std::vector<int> all(static_cast<std::size_t>(count));
+  std::iota(all.begin(), all.end(), 0);
+  const auto missing = std::ranges::find_if(choice.ordinals, [&](int ordinal) { return ordinal >= count; });
+  if (missing != choice.ordinals.end()) {
+    std::string known;
+    for (const int ordinal : all) known += std::to_string(ordinal) + ", ";
+    warnings.push_back("LIFTBLAS_DEVICES names device " + std::to_string(*missing) + ", which is not there; expected " +
+                       known + "or all; using the default, one device");
+    choice = {};
+  }
+  return choice.ordinals.empty() ? all : choice.ordinals;
+}
+
+liftblas_math supported_math(liftblas_math wanted, Cards& cards) {
+  const auto is_supported = [&](liftblas_math math) {
+    return std::ranges::all_of(cards.facts, [&](const liftblas_card& card) { return (card.math_modes >> math & 1) != 0; });
+  };
+  if (is_supported(wanted)) return wanted;
+  std::string supported = "strict";
+  for (const liftblas_math math : {LIFTBLAS_MATH_TF32, LIFTBLAS_MATH_EMULATED}) {
+    if (is_supported(math)) supported.append(", ").append(name_of(math));
+  }
+  cards.warnings.push_back("LIFTBLAS_MATH=" + std::string(name_of(wanted)) + " is not supported by this card and cuBLAS, which support " +
+                           supported + "; using strict");
+  return LIFTBLAS_MATH_STRICT;
+}
+
+}  // namespace
+
+std::string Cards::description() const {
+  std::string text;
+  for (std::size_t i = 0; i < facts.size(); ++i) {
+    text.append(facts[i].name).append(" (device ").append(std::to_string(ordinals[i])).append("), ");
+  }
+  return text + "driver " + (facts[0].driver_version[0] == '\0' ? "unknown" : facts[0].driver_version);
+}
+
+Cards choose_cards(const liftblas_device_table& module, const Settings& settings, LocalRank place) {
+  int count = 0;
+  check(module, module.count(&count));
+  if (count < 1) throw DeviceError(LIFTBLAS_DEVICE_LOST, "there is no card");
+  Cards cards;
+  DeviceChoice choice = settings.devices;
+  const std::vector<int> offered = offered_devices(count, choice, cards.warnings);
+  cards.ordinals = devices_of_rank(offered, place);
+  if (choice == DeviceChoice{}) cards.ordinals.resize(1);
+  for (const int ordinal : cards.ordinals) check(module, module.describe(ordinal, &cards.facts.emplace_back()));
+  cards.math = supported_math(settings.math, cards);
+
+  const Index sharers = ceil_div(place.ranks, static_cast<Index>(offered.size()));
+  for (const liftblas_card& facts : cards.facts) {
+    Card card = describe_card(facts, read_link(std::string("/sys/bus/pci/devices/") + facts.bus_id), cards.math);
+    card.memory_bytes /= sharers;
+    if (settings.device_memory > 0) card.memory_bytes = std::min(card.memory_bytes, settings.device_memory);
+    // Ranks that share a card tend to call at the same time.
+    for (double* rate : {&card.single_flops, &card.double_flops, &card.link_rate}) *rate /= static_cast<double>(sharers);
+    cards.rates.push_back(card);
+  }
+  return cards;
+}
+
+}  // namespace liftblas

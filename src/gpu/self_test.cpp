@@ -1,0 +1,56 @@
+#include "gpu/self_test.hpp"
+
+#include <random>
+
+namespace liftblas {
+namespace {
+
+constexpr Index order = 128;
+
+template <class T>
+bool passes_as(Engine& engine, std::size_t devices, const RunOptions& options) {
+  const Index cols = order * static_cast<Index>(devices);
+  std::minstd_rand random;  // NOLINT(cert-msc32-c, cert-msc51-cpp): the same test every time
+  const auto draw = [&] { return static_cast<double>(random() % 61) - 30; };
+  const auto matrix = [&](Index width) {
+    std::vector<T> elements(static_cast<std::size_t>(order * width));
+    for (T& element : elements) element = from_scalar<T>({draw(), draw()});
+    return elements;
+  };
+  const std::vector<T> a = matrix(order);
+  const std::vector<T> b = matrix(cols);
+  std::vector<T> c = matrix(cols);
+  std::vector<T> expected = c;
+  for (Index col = 0; col < cols; ++col) {
+    for (Index term = 0; term < order; ++term) {
+      const T factor = b[term + col * order];
+      for (Index row = 0; row < order; ++row) expected[row + col * order] -= a[row + term * order] * factor;
+    }
+  }
+  const Call call{.type = type_of<T>,
+                  .m = order,
+                  .n = cols,
+                  .k = order,
+                  .alpha = {-1, 0},
+                  .beta = one,
+                  .a = a.data(),
+                  .lda = order,
+                  .b = b.data(),
+                  .ldb = order,
+                  .c = c.data(),
+                  .ldc = order};
+  std::vector<DeviceBudget> budgets(devices, {{.memory_bytes = Index{2} << 20}, {}});
+  std::optional<Job> job = engine.prepare(call, budgets);
+  if (!job) throw DeviceError(LIFTBLAS_DEVICE_OUT_OF_MEMORY, "the card's memory is full");
+  engine.start(*job, options);
+  engine.run(*job, [] { return false; });
+  return c == expected;
+}
+
+}  // namespace
+
+bool passes_self_test(Engine& engine, std::size_t devices, Type type, const RunOptions& options) {
+  return with_type(type, [&]<class T>(T) { return passes_as<T>(engine, devices, options); });
+}
+
+}  // namespace liftblas

@@ -1,0 +1,41 @@
+#include "router/hardware.hpp"
+
+#include <algorithm>
+
+#include "system/cores.hpp"
+#include "system/files.hpp"
+
+namespace liftblas {
+namespace {
+
+// Never the current clock, which would change routes from run to run.
+double gigahertz_under_load() {
+  constexpr double typical_of_virtual_machines = 2.7;
+  const std::optional<double> peak = read_number("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq");
+  return peak ? std::clamp(*peak * 1e-6 * 0.8, 1.0, 6.0) : typical_of_virtual_machines;
+}
+
+int generation_of(double gigatransfers) {
+  int generation = 0;
+  for (const double rate : {2.5, 5.0, 8.0, 16.0, 32.0, 64.0}) generation += gigatransfers >= rate ? 1 : 0;
+  return generation;
+}
+
+}  // namespace
+
+Processor read_processor(int local_ranks) {
+  const Cores cores = available_cores(local_ranks);
+  __builtin_cpu_init();
+  const int width = __builtin_cpu_supports("avx512f") ? 8 : __builtin_cpu_supports("avx2") ? 4 : 2;
+  return {gigahertz_under_load(), width, cores.threads, cores.threads_a_core};
+}
+
+Link read_link(const std::string& device_folder) {
+  // An idle card slows its link, so this takes the best speed that both of its ends support.
+  const int card = generation_of(read_number(device_folder + "/max_link_speed").value_or(0));
+  const int slot = generation_of(read_number(device_folder + "/../max_link_speed").value_or(0));
+  const auto lanes = static_cast<int>(read_number(device_folder + "/current_link_width").value_or(0));
+  return {slot > 0 ? std::min(card, slot) : card, lanes >= 1 && lanes <= 32 ? lanes : 16};
+}
+
+}  // namespace liftblas

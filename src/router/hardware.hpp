@@ -1,0 +1,15 @@
+// Reads the facts that machine.hpp needs from the system.
+#pragma once
+
+#include <string>
+
+#include "router/machine.hpp"
+
+namespace liftblas {
+
+Processor read_processor(int local_ranks);
+
+// `device_folder` is the card's folder under /sys/bus/pci/devices.
+Link read_link(const std::string& device_folder);
+
+}  // namespace liftblas

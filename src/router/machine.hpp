@@ -1,0 +1,62 @@
+// A machine as the router sees it: rates worked out from facts about the hardware, never from a clock.
+#pragma once
+
+#include <span>
+
+#include "blas/cpu_blas.hpp"
+#include "liftblas_device.h"
+#include "planner/tiling.hpp"
+
+namespace liftblas {
+
+struct Processor {
+  double gigahertz = 2.5;
+  int vector_width = 4;  // doubles
+  int threads = 1;       // that this process may keep busy
+  int threads_a_core = 1;
+};
+
+// The CPU side at the moment of a call.
+struct Host {
+  double core_flops = 0;  // in double precision, on large matrices
+  int blas_threads = 1;
+  int copy_threads = 1;
+  int threads = 1;
+  int threads_a_core = 1;
+  // The reference BLAS runs far below the memory's speed, so nothing but arithmetic counts.
+  bool is_tuned_blas = true;
+  double thread_copy_rate = 0;  // bytes a second
+};
+
+struct Card {
+  double single_flops = 0;
+  double double_flops = 0;
+  double link_rate = 0;  // bytes a second, one way
+  Index memory_bytes = 0;  // that we may take
+};
+
+struct Machine {
+  Host host;
+  std::span<const Card> cards;
+  TilingLimits tiling;  // but for the memory, which is each card's own
+};
+
+struct Link {
+  int generation = 0;  // of PCIe; 0 if unknown
+  int lanes = 16;
+};
+
+// `thread_limit` is the most that the program allows one call.
+Host describe_host(const Processor& processor, const CpuBlas& blas, int thread_limit);
+Card describe_card(const liftblas_card& card, Link link, liftblas_math math);
+
+// What the router assumes until the GPU has started: a card as good as any, so that no gain is missed.
+Card presumed_card();
+
+// With `sharers` cards being fed at once.
+DeviceSpeed speed_of(const Card& card, const Host& host, Type type, int sharers);
+
+// The bytes a second that the copy threads can move, in both directions together.
+double copy_rate(const Host& host);
+
+}  // namespace liftblas

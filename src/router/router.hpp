@@ -1,0 +1,60 @@
+// CPU or GPU, and why. A pure function.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "liftblas.h"
+#include "router/machine.hpp"
+
+namespace liftblas {
+
+enum class Reason : std::uint8_t {
+  // for the GPU
+  faster,
+  always,
+  // for the CPU, from the router
+  no_work,
+  off,
+  small,
+  cpu_faster,
+  start_up,
+  busy,
+  no_memory,
+  // for the CPU, from the circumstances
+  no_gpu,
+  forked,
+  exiting,
+  small_stack,
+  rounding_mode,
+  device_error,
+  wrong_result,
+};
+
+inline constexpr int reason_count = static_cast<int>(Reason::wrong_result) + 1;
+
+constexpr bool means_gpu(Reason reason) { return reason <= Reason::always; }
+
+// One word for the log, and a phrase for people.
+const char* name_of(Reason reason);
+const char* explanation_of(Reason reason);
+
+struct Situation {
+  liftblas_gpu_mode mode = LIFTBLAS_GPU_AUTO;
+  bool has_started = false;
+  // What the GPU would have saved on earlier calls, had it been started.
+  double savings_passed_up = 0;
+  // Until another caller is done with the GPU.
+  double busy_seconds = 0;
+};
+
+struct Decision {
+  Reason reason = Reason::no_work;
+  double cpu_seconds = 0;
+  double gpu_seconds = 0;  // 0 where it was not worked out
+  int cards = 1;
+};
+
+Decision decide(const Call& call, const Machine& machine, const Situation& situation);
+
+}  // namespace liftblas

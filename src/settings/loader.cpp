@@ -1,0 +1,125 @@
+#include "settings/loader.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "settings/file_syntax.hpp"
+#include "system/files.hpp"
+#include "system/text.hpp"
+
+namespace liftblas {
+namespace {
+
+constexpr std::size_t largest_file = 1 << 20;
+constexpr std::size_t most_warnings_a_file = 20;
+
+bool is_control(char letter) { return static_cast<unsigned char>(letter) < ' ' || letter == '\x7F'; }
+
+// Safe and short enough for a terminal, whatever the file held.
+std::string shown(std::string_view text) {
+  constexpr std::size_t longest = 80;
+  std::string safe(text.substr(0, longest));
+  std::replace_if(safe.begin(), safe.end(), is_control, '?');
+  return text.size() > longest ? safe + "..." : safe;
+}
+
+std::string all_names() {
+  std::string names;
+  for (const Setting& setting : all_settings()) names.append(names.empty() ? "" : ", ").append(setting.name);
+  return names;
+}
+
+std::string with_home_expanded(const std::string& path) {
+  for (const std::string_view prefix : {"~/", "$HOME/", "${HOME}/"}) {
+    const std::string home = path.starts_with(prefix) ? environment("HOME") : "";
+    if (!home.empty()) return home + path.substr(prefix.size() - 1);
+  }
+  return path;
+}
+
+// A file's settings reach every program, so none of them may depend on a program's working folder.
+bool is_relative_path(const Setting& setting, const std::string& text) {
+  const bool may_be_name = setting.name == "LIFTBLAS_CPU_BLAS" && text.find('/') == std::string::npos;
+  return setting.takes_path && !text.starts_with('/') && !may_be_name;
+}
+
+}  // namespace
+
+void SettingsLoader::add_file(const std::string& path) {
+  const std::optional<std::string> bytes = read_file(path, largest_file + 1);
+  if (!bytes) {
+    // A folder that we may not enter, as after su, says nothing about a file in it.
+    const int reason = errno;
+    if (file_exists(path)) warnings.push_back(path + ": cannot be read: " + std::strerror(reason));
+  } else if (bytes->size() > largest_file) {
+    warnings.push_back(path + ": ignored, because it is larger than 1 MiB");
+  } else {
+    add_file_text(path, *bytes);
+  }
+}
+
+void SettingsLoader::add_file_text(const std::string& path, std::string_view bytes) {
+  const std::size_t most_warnings = warnings.size() + most_warnings_a_file;
+  const std::span<const Setting> table = all_settings();
+  for (const Assignment& assignment : parse_assignments(bytes)) {
+    const std::string source = path + ":" + std::to_string(assignment.line);
+    const auto setting = std::find_if(table.begin(), table.end(), [&](const Setting& s) { return s.name == assignment.name; });
+    if (setting == table.end()) {
+      warnings.push_back(source + ": " + shown(assignment.name) + " is not a setting; the settings are " + all_names());
+      continue;
+    }
+    const std::string text = setting->takes_path ? with_home_expanded(assignment.value) : assignment.value;
+    if (!assignment.well_quoted || text.empty()) {
+      refuse(*setting, text, source, setting->accepted);
+    } else if (is_relative_path(*setting, text)) {
+      refuse(*setting, text, source, "a path that starts with / or ~/");
+    } else {
+      assign(*setting, text, source);
+    }
+  }
+  if (warnings.size() <= most_warnings) return;
+  const std::size_t more = warnings.size() - most_warnings;
+  warnings.resize(most_warnings);
+  warnings.push_back(path + ": " + std::to_string(more) + " more lines are ignored; is this a settings file?");
+}
+
+void SettingsLoader::add_environment() {
+  for (const Setting& setting : all_settings()) {
+    const std::string text(trim(environment(std::string(setting.name).c_str())));
+    if (!text.empty()) assign(setting, text, "environment");
+  }
+}
+
+void SettingsLoader::assign(const Setting& setting, const std::string& text, const std::string& source) {
+  const bool is_garbled = std::any_of(text.begin(), text.end(), [](char letter) { return letter != '\t' && is_control(letter); });
+  if (is_garbled || !setting.parse(text, settings)) return refuse(setting, text, source, setting.accepted);
+  origins[static_cast<std::size_t>(&setting - all_settings().data())] = {text, source};
+}
+
+void SettingsLoader::refuse(const Setting& setting, const std::string& text, const std::string& source, std::string_view accepted) {
+  const SettingOrigin& kept = origins[static_cast<std::size_t>(&setting - all_settings().data())];
+  std::string warning = source == "environment" ? "" : source + ": ";
+  warning.append(setting.name).append("=").append(shown(text)).append(" is not valid; expected ").append(accepted);
+  warning.append("; using ").append(kept.source.empty() ? "the default, " + std::string(setting.default_text) : kept.text);
+  warnings.push_back(warning);
+}
+
+std::string user_config_file(const std::string& name) {
+  // A relative folder would be inside the working folder, which anyone may have prepared.
+  if (const std::string folder = environment("XDG_CONFIG_HOME"); folder.starts_with('/')) return folder + "/" + name;
+  const std::string home = environment("HOME");
+  return home.starts_with('/') ? home + "/.config/" + name : "";
+}
+
+SettingsLoader load_settings() {
+  SettingsLoader loader;
+  loader.add_file("/etc/liftblas.conf");
+  for (const char* name : {"liftblas/liftblas.conf", "liftblas.conf"}) {
+    if (const std::string path = user_config_file(name); !path.empty()) loader.add_file(path);
+  }
+  loader.add_environment();
+  return loader;
+}
+
+}  // namespace liftblas

@@ -1,0 +1,59 @@
+// Every setting, in one table that drives parsing, messages and the reference page.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "blas/call.hpp"
+#include "liftblas.h"
+#include "liftblas_device.h"
+
+namespace liftblas {
+
+enum class LogLevel { off, summary, calls };
+enum class Verify { off, quick, full };
+
+struct DeviceChoice {
+  bool all = false;
+  std::vector<int> ordinals;  // none: one device
+
+  bool operator==(const DeviceChoice&) const = default;
+};
+
+struct Settings {
+  liftblas_gpu_mode gpu = LIFTBLAS_GPU_AUTO;
+  std::string cpu_blas;
+  DeviceChoice devices;
+  Index device_memory = 0;  // 0: no cap
+  std::string device_module;
+  liftblas_math math = LIFTBLAS_MATH_STRICT;
+  Verify verify = Verify::off;
+  std::vector<std::string> denied_drivers;
+  LogLevel log = LogLevel::off;
+  std::string log_file;
+  bool trace = false;
+
+  bool operator==(const Settings&) const = default;
+};
+
+struct Setting {
+  std::string_view name;
+  std::string_view accepted;
+  std::string_view default_text;
+  std::string_view meaning;
+  bool takes_path;
+  // Leaves `settings` alone if the text is not acceptable.
+  bool (*parse)(std::string_view text, Settings& settings);
+};
+
+std::span<const Setting> all_settings();
+
+std::string_view name_of(liftblas_gpu_mode mode);
+std::string_view name_of(liftblas_math math);
+
+// The settings as a Markdown table.
+std::string settings_reference();
+
+}  // namespace liftblas

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+namespace liftblas {
+
+// Up to `limit` bytes of a file. On failure errno says why.
+std::optional<std::string> read_file(const std::string& path, std::size_t limit = 1 << 16);
+
+bool file_exists(const std::string& path);
+
+// The number that a file such as those in /sys starts with.
+std::optional<double> read_number(const std::string& path);
+
+// A variable of the environment; empty if it is unset or the program is setuid.
+std::string environment(const char* name);
+
+// The real path of the loaded file that holds `address`; empty if there is none.
+std::string file_holding(const void* address);
+
+std::string folder_of(const std::string& path);
+
+}  // namespace liftblas

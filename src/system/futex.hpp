@@ -1,0 +1,33 @@
+// Waiting on an atomic. Unlike a mutex and a condition variable, this has no state that fork or longjmp could
+// leave held, and is no cancellation point.
+#pragma once
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <climits>
+#include <cstdint>
+
+#include "system/clock.hpp"
+
+namespace liftblas {
+
+using Futex = std::atomic<std::uint32_t>;
+
+// All of these may return early.
+inline void wait_while(const Futex& futex, std::uint32_t value) {
+  syscall(SYS_futex, &futex, FUTEX_WAIT_PRIVATE, value, nullptr);
+}
+
+inline void wait_while(const Futex& futex, std::uint32_t value, double seconds) {
+  const timespec timeout = to_timespec(seconds);
+  syscall(SYS_futex, &futex, FUTEX_WAIT_PRIVATE, value, &timeout);
+}
+
+inline void nap(double seconds) { wait_while(Futex{0}, 0, seconds); }
+
+inline void wake(Futex& futex, int threads = INT_MAX) { syscall(SYS_futex, &futex, FUTEX_WAKE_PRIVATE, threads); }
+
+}  // namespace liftblas

@@ -1,0 +1,19 @@
+// Messages, to standard error or the log file. Nothing here allocates or throws.
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+
+namespace liftblas {
+
+// `path` must stay valid. A file that cannot be written gets a warning, and messages stay on standard error.
+void log_to_file(const char* path);
+
+// Writes "liftblas: ", the parts and a line end at once, so that threads do not mix their lines.
+void log_line(std::initializer_list<std::string_view> parts);
+void warn(std::initializer_list<std::string_view> parts);
+
+// Ends the program as the loader does when it misses a library.
+[[noreturn]] void die(std::string_view reason);
+
+}  // namespace liftblas

@@ -1,0 +1,39 @@
+#include "system/shield.hpp"
+
+#include <pthread.h>
+
+#include <cerrno>
+
+namespace liftblas {
+
+Shield::Shield() : errno_(errno) {
+  sigset_t asynchronous;
+  sigfillset(&asynchronous);
+  // Blocking a fault would kill the process, and garbage collectors rely on handling them.
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT}) sigdelset(&asynchronous, fault);
+  pthread_sigmask(SIG_BLOCK, &asynchronous, &caller_mask_);
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_);
+  _mm_setcsr(_MM_MASK_MASK);
+  // fnstenv also masks the x87 traps. <cfenv> would do the same, but needs libm.
+  asm volatile("fnstenv %0" : "=m"(x87_environment_));
+}
+
+Shield::~Shield() {
+  asm volatile("fldenv %0" : : "m"(x87_environment_));
+  _mm_setcsr(sse_mode_);
+  pthread_setcancelstate(cancel_state_, nullptr);
+  errno = errno_;
+  // Last of all, because a waiting handler runs here and may never return.
+  pthread_sigmask(SIG_SETMASK, &caller_mask_, nullptr);
+}
+
+bool Shield::holds_back_signal() const {
+  sigset_t pending;
+  sigpending(&pending);
+  for (int signal = 1; signal < NSIG; ++signal) {
+    if (sigismember(&pending, signal) == 1 && sigismember(&caller_mask_, signal) == 0) return true;
+  }
+  return false;
+}
+
+}  // namespace liftblas

@@ -1,0 +1,54 @@
+// Matrices in ordinary memory on which one call can be repeated, timed and checked.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "blas/cpu_blas.hpp"
+#include "blas/shape.hpp"
+#include "engine/copy_pool.hpp"
+#include "liftblas_device.h"
+
+namespace liftblas {
+
+class Workload {
+ public:
+  using Runner = std::function<void(const Call&)>;
+
+  Workload();
+
+  // Gives `shape` its operands. Their memory is kept for the next.
+  const Call& set(const Call& shape);
+  [[nodiscard]] const Call& call() const { return call_; }
+
+  // Runs the call once, and tests its result with a random vector.
+  bool run_checked(const Runner& run, liftblas_math math);
+
+ private:
+  struct Buffer {
+    std::unique_ptr<std::byte[]> bytes;  // NOLINT(modernize-avoid-c-arrays): a vector would clear it
+    Index size = 0;
+  };
+
+  void* fill(Operand operand, double scale);
+
+  Call call_;
+  std::array<Buffer, 3> buffers_;
+  std::unique_ptr<CopyPool> pool_;
+  std::uint64_t seed_ = 0;
+};
+
+// The bytes of an operand's referenced elements.
+double bytes_of(const Call& call, Operand operand);
+
+// The seconds that one call takes, from a batch of them if it is short.
+double time_call(const CpuBlas& blas, const Call& call, int batch = 1);
+
+// The median of at least `least` samples, and of more while they take less than `seconds` together.
+double median_time(const CpuBlas& blas, const Call& call, int least, double seconds);
+
+double median(std::vector<double> values);
+
+}  // namespace liftblas

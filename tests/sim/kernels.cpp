@@ -1,0 +1,90 @@
+// Plain loops, independent of any BLAS: one would call back into liftblas.
+#include "tests/sim/kernels.hpp"
+
+#include <vector>
+
+#include "blas/call.hpp"
+
+namespace liftblas::sim {
+namespace {
+
+template <class T>
+class Kernel {
+ public:
+  explicit Kernel(const liftblas_operation& operation)
+      : op_(operation), alpha_(from_scalar<T>({op_.alpha[0], op_.alpha[1]})), beta_(from_scalar<T>({op_.beta[0], op_.beta[1]})) {}
+
+  void run() {
+    const auto b = [&](Index row, Index col) { return element(op_.b, op_.ldb, op_.trans_b, row, col); };
+    if (op_.kernel == LIFTBLAS_KERNEL_GEMM) {
+      return multiply([&](Index row, Index col) { return element(op_.a, op_.lda, op_.trans_a, row, col); }, b);
+    }
+    if (op_.kernel == LIFTBLAS_KERNEL_TRMM || op_.kernel == LIFTBLAS_KERNEL_TRSM) return in_place();
+    const auto a = [&](Index row, Index col) { return symmetric(row, col); };
+    op_.side == 'L' ? multiply(a, b) : multiply(b, a);
+  }
+
+  T& c(Index row, Index col) { return static_cast<T*>(op_.c)[row + col * op_.ldc]; }
+
+ private:
+  static T element(const void* matrix, Index ld, char trans, Index row, Index col) {
+    const T value = static_cast<const T*>(matrix)[trans == 'N' ? row + col * ld : col + row * ld];
+    return trans == 'C' ? conjugate(value) : value;
+  }
+
+  [[nodiscard]] T symmetric(Index row, Index col) const {
+    const bool is_hermitian = op_.kernel == LIFTBLAS_KERNEL_HEMM;
+    const bool is_stored = op_.uplo == 'L' ? row >= col : row <= col;
+    const T value = element(op_.a, op_.lda, is_stored ? 'N' : is_hermitian ? 'C' : 'T', row, col);
+    return is_hermitian && row == col ? T(std::real(value)) : value;
+  }
+
+  template <class Left, class Right>
+  void multiply(const Left& left, const Right& right) {
+    const Index m = op_.m;
+    std::vector<T> packed(m * op_.k);
+    for (Index i = 0; i < std::ssize(packed); ++i) packed[i] = left(i % m, i / m);
+    for (Index col = 0; col < op_.n; ++col) {
+      std::vector<T> sums(m);
+      for (Index term = 0; term < op_.k; ++term) {
+        const T factor = right(term, col);
+        for (Index row = 0; row < m; ++row) sums[row] += packed[row + term * m] * factor;
+      }
+      for (Index row = 0; row < m; ++row) c(row, col) = alpha_ * sums[row] + (beta_ == T{} ? T{} : beta_ * c(row, col));
+    }
+  }
+
+  // As if A stood on the left.
+  void in_place() {
+    const bool is_left = op_.side == 'L';
+    const bool solves = op_.kernel == LIFTBLAS_KERNEL_TRSM;
+    const bool is_lower = ((op_.uplo == 'L') == (op_.trans_a == 'N')) == is_left;
+    const auto a = [&](Index i, Index j) { return element(op_.a, op_.lda, op_.trans_a, is_left ? i : j, is_left ? j : i); };
+    for (Index system = 0; system < (is_left ? op_.n : op_.m); ++system) {
+      const auto x = [&](Index i) -> T& { return is_left ? c(i, system) : c(system, i); };
+      for (Index step = 0; step < op_.k; ++step) {
+        const Index i = is_lower == solves ? step : op_.k - 1 - step;
+        T sum{};
+        for (Index j = is_lower ? 0 : i + 1; j < (is_lower ? i : op_.k); ++j) sum += a(i, j) * x(j);
+        const T diagonal = op_.diag == 'U' ? T(1) : a(i, i);
+        x(i) = solves ? (alpha_ * x(i) - sum) / diagonal : alpha_ * (diagonal * x(i) + sum);
+      }
+    }
+  }
+
+  const liftblas_operation& op_;
+  T alpha_;
+  T beta_;
+};
+
+}  // namespace
+
+void compute(const liftblas_operation& operation, bool corrupts) {
+  with_type(static_cast<Type>(std::string_view("sdcz").find(operation.type)), [&]<class T>(T) {
+    Kernel<T> kernel(operation);
+    kernel.run();
+    if (corrupts) kernel.c(0, 0) += RealOf<T>{1};
+  });
+}
+
+}  // namespace liftblas::sim

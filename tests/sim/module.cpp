@@ -1,0 +1,253 @@
+// A device module in host memory. It is as touchy as CUDA: it ends the process if it is used after a fork or after
+// its teardown at exit, needs a deep stack, raises floating-point flags, and checks every address.
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "tests/sim/controls.hpp"
+#include "tests/sim/kernels.hpp"
+#include "tests/sim/queue.hpp"
+
+struct liftblas_device {
+  struct Event {
+    liftblas::sim::Queue* queue = nullptr;
+    std::uint64_t count = 0;
+  };
+  using Allocations = std::map<const std::byte*, std::size_t>;
+
+  int ordinal = 0;
+  pid_t process = getpid();
+  bool is_lost = false;
+  std::array<std::unique_ptr<liftblas::sim::Queue>, 3> queues;
+  std::array<Event, LIFTBLAS_DEVICE_EVENTS> events{};
+  Allocations memory;
+  Allocations pinned;
+};
+
+namespace liftblas::sim {
+namespace {
+
+using Status = liftblas_device_status;
+using Device = liftblas_device;
+
+Controls controls;
+std::atomic<bool> is_torn_down;
+const char* error_text = "";
+
+[[gnu::constructor]] void read_variables() {
+  const auto read = [](const char* name, Number& knob) {
+    if (const char* text = std::getenv((std::string("LIFTBLAS_SIM_") + name).c_str())) knob = std::atoll(text);
+  };
+  read("DEVICES", controls.devices);
+  read("MEMORY", controls.memory);
+  read("DELAY", controls.delay);
+  read("COMPUTE_DELAY", controls.compute_delay);
+  read("SEED", controls.seed);
+  read("FP64_RATIO", controls.fp64_ratio);
+  read("MATH_MODES", controls.math_modes);
+  read("FAIL_AT", controls.fail_at);
+  read("FAIL_COUNT", controls.fail_count);
+  read("FAILURE", controls.failure);
+  read("CORRUPT_AT", controls.corrupt_at);
+  read("CORRUPT_COUNT", controls.corrupt_count);
+}
+
+void require(bool condition, const char* misuse) {
+  if (condition) return;
+  std::fprintf(stderr, "simulated device: %s\n", misuse);
+  std::abort();
+}
+
+bool is_among(std::int64_t number, const Number& first, const Number& count) {
+  return first > 0 && number >= first && number - first < count;
+}
+
+Status fail(Status status, const char* text) {
+  error_text = text;
+  return status;
+}
+
+void require_usable(const Device* device) {
+  require(!is_torn_down, "used after its teardown");
+  require(device == nullptr || device->process == getpid(), "used after a fork");
+}
+
+// Counts an operation, and runs it unless it is one to fail.
+template <class Work>
+Status attempt(Device* device, const Work& work) {
+  require_usable(device);
+  if (device != nullptr && device->is_lost) return fail(LIFTBLAS_DEVICE_LOST, "the simulated context is dead");
+  if (is_among(++controls.operations, controls.fail_at, controls.fail_count)) {
+    const auto status = static_cast<Status>(controls.failure.load());
+    if (device != nullptr) device->is_lost = status == LIFTBLAS_DEVICE_LOST;
+    return fail(status, "an injected fault");
+  }
+  try {
+    if constexpr (std::is_void_v<decltype(work())>) {
+      work();
+      return LIFTBLAS_DEVICE_OK;
+    } else {
+      return work();
+    }
+  } catch (const std::exception&) {
+    return fail(LIFTBLAS_DEVICE_OUT_OF_MEMORY, "the host is out of memory or threads");
+  }
+}
+
+void require_inside(const Device::Allocations& allocations, const void* address, std::size_t bytes) {
+  const auto* const begin = static_cast<const std::byte*>(address);
+  auto allocation = allocations.upper_bound(begin);
+  require(allocation-- != allocations.begin() && begin + bytes <= allocation->first + allocation->second, "an address is out of bounds");
+}
+
+std::int64_t bytes_in(const Device::Allocations& allocations) {
+  std::size_t bytes = 0;
+  for (const auto& [address, size] : allocations) bytes += size;
+  return static_cast<std::int64_t>(bytes);
+}
+
+void allocate(Device::Allocations& allocations, Number& gauge, std::size_t bytes, void** memory) {
+  std::unique_ptr<void, void (*)(void*)> block(std::malloc(bytes), std::free);
+  if (!block) throw std::bad_alloc();
+  allocations[static_cast<std::byte*>(block.get())] = bytes;
+  gauge += static_cast<std::int64_t>(bytes);
+  *memory = block.release();
+}
+
+void release(Device* device, Device::Allocations& allocations, Number& gauge, void* memory) {
+  require_usable(device);
+  for (const auto& queue : device->queues) queue->wait_for(queue->pushed());
+  gauge -= static_cast<std::int64_t>(allocations.at(static_cast<std::byte*>(memory)));
+  allocations.erase(static_cast<std::byte*>(memory));
+  std::free(memory);
+}
+
+Status queue_copy(Device* device, liftblas_queue queue, const liftblas_copy& copy) {
+  const bool is_up = queue == LIFTBLAS_QUEUE_UP;
+  require_inside(is_up ? device->memory : device->pinned, copy.to, (copy.runs - 1) * copy.to_pitch + copy.run_bytes);
+  require_inside(is_up ? device->pinned : device->memory, copy.from, (copy.runs - 1) * copy.from_pitch + copy.run_bytes);
+  require(std::max(copy.to_pitch, copy.from_pitch) < (std::size_t{1} << 31), "a pitch is too large");
+  return attempt(device, [&] {
+    (is_up ? controls.uploaded_bytes : controls.downloaded_bytes) += static_cast<std::int64_t>(copy.runs * copy.run_bytes);
+    device->queues[queue]->push([copy] {
+      for (std::size_t run = 0; run < copy.runs; ++run) {
+        std::memcpy(static_cast<char*>(copy.to) + run * copy.to_pitch, static_cast<const char*>(copy.from) + run * copy.from_pitch, copy.run_bytes);
+      }
+    });
+  });
+}
+
+[[gnu::noinline]] void act_like_cublas(const liftblas_operation& operation) {
+  std::array<volatile char, 96 << 10> stack;
+  for (std::size_t i = stack.size(); i > 0; i -= 1024) stack[i - 1] = 0;
+  const volatile double nothing = 0;
+  [[maybe_unused]] const volatile double invalid = nothing / nothing;
+  static std::array<bool, LIFTBLAS_KERNEL_TRSM + 1> has_teardown;
+  if (!std::exchange(has_teardown[operation.kernel], true)) std::atexit([] { is_torn_down = true; });
+}
+
+Status queue_compute(Device* device, const liftblas_operation* operation) {
+  require_inside(device->memory, operation->a, 1);
+  require_inside(device->memory, operation->c, 1);
+  act_like_cublas(*operation);
+  return attempt(device, [&] {
+    const bool corrupts = is_among(++controls.computations, controls.corrupt_at, controls.corrupt_count);
+    ++controls.computations_on[device->ordinal];
+    device->queues[LIFTBLAS_QUEUE_COMPUTE]->push([copy = *operation, corrupts] {
+      std::this_thread::sleep_for(std::chrono::microseconds(controls.compute_delay));
+      compute(copy, corrupts);
+    });
+  });
+}
+
+Status describe(int ordinal, liftblas_card* card) {
+  return attempt(nullptr, [&] {
+    *card = {"Simulated device", "", "none", static_cast<std::uint64_t>(controls.memory), 90, 132, 1'800'000,
+             static_cast<std::int32_t>(controls.fp64_ratio), static_cast<std::uint32_t>(controls.math_modes)};
+    const char* driver = std::getenv("LIFTBLAS_SIM_DRIVER");
+    std::snprintf(card->driver_version, sizeof card->driver_version, "%s", driver != nullptr ? driver : "1.0");
+    require(ordinal >= 0 && ordinal < controls.devices, "there is no such device");
+  });
+}
+
+Status open(int ordinal, Device** opened) {
+  return attempt(nullptr, [&] {
+    auto device = std::make_unique<Device>();
+    device->ordinal = ordinal;
+    for (auto& queue : device->queues) queue = std::make_unique<Queue>(controls.delay, static_cast<std::uint32_t>(controls.seed++));
+    ++controls.opens;
+    ++controls.open_devices;
+    *opened = device.release();
+  });
+}
+
+void close(Device* device) {
+  require_usable(device);
+  for (const auto& queue : device->queues) queue->wait_for(queue->pushed());
+  --controls.open_devices;
+  delete device;
+}
+
+Status allocate_on_device(Device* device, std::size_t bytes, void** memory) {
+  return attempt(device, [&] {
+    if (bytes_in(device->memory) + static_cast<std::int64_t>(bytes) > controls.memory) {
+      return fail(LIFTBLAS_DEVICE_OUT_OF_MEMORY, "the simulated card is full");
+    }
+    allocate(device->memory, controls.allocated_bytes, bytes, memory);
+    std::memset(*memory, 0xFF, bytes);  // NaN
+    controls.peak_bytes = std::max<std::int64_t>(controls.peak_bytes, controls.allocated_bytes);
+    return LIFTBLAS_DEVICE_OK;
+  });
+}
+
+Status wait(Device* device, liftblas_queue queue, int event) {
+  return attempt(device, [&] { device->queues[queue]->push([awaited = device->events.at(event)] { awaited.queue->wait_for(awaited.count); }); });
+}
+
+Status query(Device* device, int event) {
+  require_usable(device);
+  const auto [queue, count] = device->events.at(event);
+  if (queue->has_finished(count)) return attempt(device, [] {});
+  // The queues' threads may have no other core.
+  std::this_thread::yield();
+  return LIFTBLAS_DEVICE_PENDING;
+}
+
+constexpr liftblas_device_table table{
+    .size = sizeof(liftblas_device_table),
+    .last_error = [] { return error_text; },
+    .count = [](int* devices) { return attempt(nullptr, [&] { *devices = static_cast<int>(controls.devices); }); },
+    .describe = describe,
+    .open = open,
+    .close = close,
+    .free_memory = [](Device* device, std::size_t* bytes) {
+      return attempt(device, [&] { *bytes = std::max<std::int64_t>(controls.memory - bytes_in(device->memory), 0); });
+    },
+    .allocate = allocate_on_device,
+    .release = [](Device* device, void* memory) { release(device, device->memory, controls.allocated_bytes, memory); },
+    .allocate_pinned = [](Device* device, std::size_t bytes, void** memory) {
+      return attempt(device, [&] { allocate(device->pinned, controls.pinned_bytes, bytes, memory); });
+    },
+    .release_pinned = [](Device* device, void* memory) { release(device, device->pinned, controls.pinned_bytes, memory); },
+    .upload = [](Device* device, const liftblas_copy* copy) { return queue_copy(device, LIFTBLAS_QUEUE_UP, *copy); },
+    .compute = queue_compute,
+    .download = [](Device* device, const liftblas_copy* copy) { return queue_copy(device, LIFTBLAS_QUEUE_DOWN, *copy); },
+    .record = [](Device* device, liftblas_queue queue, int event) {
+      return attempt(device, [&] { device->events.at(event) = {device->queues[queue].get(), device->queues[queue]->pushed()}; });
+    },
+    .wait = wait,
+    .query = query,
+};
+
+}  // namespace
+}  // namespace liftblas::sim
+
+const liftblas_device_table* liftblas_device_module() { return &liftblas::sim::table; }
+
+liftblas::sim::Controls* liftblas_sim_controls() { return &liftblas::sim::controls; }
