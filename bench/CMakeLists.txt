@@ -8,6 +8,9 @@ foreach(name overhead routing)
   target_link_libraries(bench-${name} PRIVATE bench-support)
 endforeach()
 
+add_executable(bench-programs programs.cpp)
+target_link_libraries(bench-programs PRIVATE blas)
+
 if(TARGET CUDA::cublas)
   add_executable(bench-peers peers.cpp nvblas.cpp resident.cpp)
   target_link_libraries(bench-peers PRIVATE bench-support CUDA::cublas CUDA::cudart_static)

@@ -24,8 +24,7 @@ class Peers {
     const Call& call = workload_.set(parse_call(name));
     const double seconds = time_liftblas(call);
     const double resident = resident_seconds(call);
-    const bool has_b = !is_rank_k(call.family) && !is_in_place(call.family);
-    const double up = bytes_of(call, Operand::a) + (has_b ? bytes_of(call, Operand::b) : 0) +
+    const double up = bytes_of(call, Operand::a) + bytes_of(call, Operand::b) +
                       (reads_result(call) ? bytes_of(call, Operand::c) : 0);
     counters["resident_ms"] = resident * 1e3;
     counters["floor_ms"] = std::max({resident, up / bus_.up, bytes_of(call, Operand::c) / bus_.down}) * 1e3;

@@ -24,7 +24,7 @@ std::vector<std::string> sweep() {
                                     "8192x64x4096", "32x4096x4096 TN", "8192x128x128", "64x64x8192 TN", "256x256x8192 NT"});
   add({"dsyrk", "dsyr2k", "cherk", "sgemmtr"}, {"4096x16", "4096x64", "2048x256", "32x8192", "128x8192", "512x8192"});
   add({"dsymm", "dtrmm", "dtrsm", "ctrsm"}, {"4096x8", "4096x64", "2048x256", "32x8192", "128x8192", "512x8192"});
-  add({"dgemm", "dtrsm"}, {"4096"});
+  add({"sgemm", "dtrsm"}, {"4096"});
   add({"ssyrk"}, {"8192"});
   return calls;
 }
@@ -55,12 +55,13 @@ class Sweep {
     liftblas_set_gpu_mode(LIFTBLAS_GPU_EAGER);
     const std::uint64_t before = gpu_calls();
     const double first = time_call(ours_, call);
+    counters["first_ms"] = first * 1e3;
     times.took_gpu = gpu_calls() != before;
     if (times.took_gpu) {
+      nap(0.12);  // until OpenBLAS's threads stop spinning
       times.routed = median_time(ours_, call, 5, 0.02);
       const double cold = time_call(cpu_library().blas, call);
-      times.cpu = cold > 0.1 ? cold : median_time(cpu_library().blas, call, 3, 0.02);
-      nap(0.12);
+      times.cpu = cold > 0.05 ? cold : median_time(cpu_library().blas, call, 3, 0.02);
     } else {
       time_in_turn(call, first, times);
     }
@@ -95,7 +96,7 @@ class Sweep {
     const int batch = std::clamp(static_cast<int>(50e-6 / estimate), 1, 100);
     std::vector<double> direct;
     std::vector<double> routed;
-    for (const double end = now() + 0.05; direct.size() < 21 || now() < end;) {
+    for (const double end = now() + 0.05; std::ssize(direct) < (estimate > 0.01 ? 7 : 21) || now() < end;) {
       if (direct.size() % 2 == 0) direct.push_back(time_call(cpu_library().blas, call, batch));
       routed.push_back(time_call(ours_, call, batch));
       if (direct.size() < routed.size()) direct.push_back(time_call(cpu_library().blas, call, batch));

@@ -49,6 +49,14 @@ template <class T, class Int>
   const T alpha = from_scalar<T>(call.alpha), beta = from_scalar<T>(call.beta);
   constexpr std::size_t length = 1;  // Fortran's hidden length of each character argument
 
+  if constexpr (is_complex_v<T>) {
+    // The imaginary parts of the diagonal need not be set, but BLIS reads them.
+    const bool scales = call.beta != zero && (call.beta != one || has_work(call));
+    if (writes_triangle(call.family) && is_hermitian(call.family) && blas.kind == CpuBlasKind::blis && scales) {
+      for (Index i = 0; i < call.n; ++i) static_cast<T*>(call.c)[i + i * call.ldc].imag(0);
+    }
+  }
+
   if (call.family == Family::gemm) {
     call_fortran(entry, &trans_a, &trans_b, &m, &n, &k, &alpha, call.a, &lda, call.b, &ldb, &beta, call.c, &ldc,
                  length, length);

@@ -84,6 +84,14 @@ constexpr Mask mask_of(const Call& call, Operand operand) {
   return {call.uplo, is_in_place(call.family) && call.diag == Diag::unit, is_hermitian(call.family)};
 }
 
+// The bytes of an operand's referenced elements. B counts as nothing where it is another operand.
+constexpr double bytes_of(const Call& call, Operand operand) {
+  if (operand == Operand::b && (is_rank_k(call.family) || is_in_place(call.family))) return 0;
+  const auto [rows, cols] = extent_of(call, operand);
+  const double share = mask_of(call, operand).part == Uplo::full ? 1 : 0.5;
+  return share * static_cast<double>(rows) * static_cast<double>(cols) * static_cast<double>(element_size(call.type));
+}
+
 inline HostMatrix matrix_of(const Call& call, Operand operand) {
   const void* data = operand == Operand::a ? call.a : operand == Operand::b ? call.b : call.c;
   const Index ld = operand == Operand::a ? call.lda : operand == Operand::b ? call.ldb : call.ldc;

@@ -42,7 +42,9 @@ Runtime& Runtime::get() {
   if (Runtime* runtime = published_) return *runtime;
   // Racing threads each make one and one publishes, because a lock here could be held across a fork.
   const SettingsLoader loader = load_settings();
+  const StoredProfile stored = load_profile(user_config_file(profile_file));
   std::unique_ptr<Runtime> made(new Runtime({.settings = loader.settings,
+                                             .profile = stored.profile,
                                              .module_folder = folder_of(file_holding(reinterpret_cast<void*>(register_stop))),
                                              .place = local_rank(),
                                              .register_stop = register_stop}));
@@ -56,6 +58,7 @@ Runtime& Runtime::get() {
   });
   if (const std::string& path = runtime.settings().log_file; !path.empty()) log_to_file(path.c_str());
   for (const std::string& warning : loader.warnings) warn({warning});
+  if (!stored.objection.empty() && runtime.settings().log != LogLevel::off) warn({stored.objection});
   return runtime;
 }
 
@@ -70,6 +73,7 @@ bool Runtime::begin(const Call& call, const CpuBlas& blas, Ticket& ticket) {
     const QuietArithmetic arithmetic;
     if (settings().log != LogLevel::off) ticket.started = now();
     host = describe_host(processor_, blas, thread_limit(blas));
+    if (const std::optional<Profile>& profile = gpu_.options().profile) profile->adjust(host, blas);
   }
   Decision decision;
   const bool is_done = offload(gpu_, call, blas, host, {.mode = mode_, .savings_passed_up = savings_passed_up_}, decision);

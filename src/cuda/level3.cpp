@@ -30,7 +30,6 @@ bool environment_asks_for_emulation() {
 // but in double it gives up the tensor cores.
 cublasMath_t math_mode(const liftblas_operation& operation) {
   if (operation.type == 's' || operation.type == 'c') {
-    if (std::getenv("K_LAX") != nullptr) return CUBLAS_DEFAULT_MATH;
     return operation.math == LIFTBLAS_MATH_TF32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_PEDANTIC_MATH;
   }
   if (operation.math == LIFTBLAS_MATH_EMULATED) return emulated_fp64;

@@ -5,14 +5,13 @@
 
 #include <algorithm>
 
-#include "system/knob.hpp"
 #include "system/thread.hpp"
 
 namespace liftblas {
 namespace {
 
 // Longer than the gaps within a call, since waking a thread takes as long as copying a piece.
-const double spin_seconds = knob("SPIN", 300e-6);
+constexpr double spin_seconds = 300e-6;
 
 }  // namespace
 
@@ -119,10 +118,12 @@ void CopyPool::serve() {
 void CopyPool::wait_for_work() {
   const std::uint32_t epoch = work_epoch_;
   for (const double deadline = now() + spin_seconds; now() < deadline;) {
-    for (int spin = 0; spin < 16; ++spin) {
+    for (int spin = 0; spin < 64; ++spin) {
       if (has_work()) return;
       _mm_pause();
     }
+    // While the CPU BLAS's own threads spin on every core, ours may have been woken on one core together.
+    sched_yield();
   }
   ++sleepers_;
   if (!has_work() && !stopping_) wait_while(work_epoch_, epoch);

@@ -1,16 +1,18 @@
 #include "engine/engine.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
 
-#include "system/knob.hpp"
 #include "system/text.hpp"
 
 namespace liftblas {
-void read_copy_knobs();
 namespace {
 
 // With more helpers than this, the caller does better to keep the device fed than to copy.
 constexpr int few_helpers = 3;
+// A copy thread may be waiting for the caller's core.
+constexpr double polite_seconds = 20e-6;
 constexpr double spin_seconds = 1e-3;
 constexpr double pause_check_seconds = 5e-3;
 
@@ -52,10 +54,9 @@ bool Engine::reserve(const Plan& plan, std::vector<DeviceBudget>& budgets) {
   return true;
 }
 
-void Engine::set_threads(int threads) { pool_.set_helpers(std::min(threads - 1, int(knob("HELPERS", 14)))); }
+void Engine::set_threads(int threads) { pool_.set_helpers(threads - 1); }
 
 void Engine::start(const Job& job, const RunOptions& options) {
-  read_copy_knobs();
   options_ = options;
   started_ = now();
   running_ = job.number;
@@ -66,7 +67,7 @@ void Engine::start(const Job& job, const RunOptions& options) {
   }
 }
 
-bool Engine::run(Job& job, const std::function<bool()>& should_pause) {
+bool Engine::run(Job& job, FunctionRef<bool()> should_pause) {
   bool done = false;
   try {
     // The first copies go ahead of the page faults.
@@ -92,7 +93,7 @@ bool Engine::run(Job& job, const std::function<bool()>& should_pause) {
   return true;
 }
 
-bool Engine::pump(const std::function<bool()>& should_pause) {
+bool Engine::pump(FunctionRef<bool()> should_pause) {
   double last_move = now();
   double last_check = last_move;
   double waited = 0;
@@ -118,6 +119,8 @@ bool Engine::pump(const std::function<bool()>& should_pause) {
     }
     if (const double idle = time - last_move; idle > spin_seconds) {
       if (!pool_.help()) nap(std::min(idle / 32, 1e-3));
+    } else if (idle > polite_seconds) {
+      sched_yield();
     }
   }
 }

@@ -1,7 +1,6 @@
 // Runs plans on a set of devices. One thread at a time uses it, and only that thread talks to the devices.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -13,6 +12,7 @@
 #include "engine/pipeline.hpp"
 #include "engine/prefault.hpp"
 #include "planner/planner.hpp"
+#include "system/function_ref.hpp"
 
 namespace liftblas {
 
@@ -50,7 +50,7 @@ class Engine {
 
   // Works on the started job until it is done (true) or `should_pause`, asked every few milliseconds, says so.
   // However it ends, the job's progress is exact and no thread touches the caller's memory any longer.
-  bool run(Job& job, const std::function<bool()>& should_pause);
+  bool run(Job& job, FunctionRef<bool()> should_pause);
 
   // Forgets a started job that was not finished, if any, without touching it. Throws if a device cannot go on.
   void abandon();
@@ -64,7 +64,7 @@ class Engine {
 
  private:
   bool reserve(const Plan& plan, std::vector<DeviceBudget>& budgets);
-  bool pump(const std::function<bool()>& should_pause);
+  bool pump(FunctionRef<bool()> should_pause);
   void settle(Job& job);
 
   std::vector<std::unique_ptr<Device>> devices_;

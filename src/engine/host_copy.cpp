@@ -6,61 +6,48 @@
 #include <cstdint>
 #include <cstring>
 
-#include "system/knob.hpp"
 
 namespace liftblas {
 namespace {
 
 constexpr Index line_bytes = 64;
-int in_mode, out_mode;
-Index distance;
+constexpr Index prefetch_bytes = 2048;
+constexpr Index pieces_a_slice = 16;
 
-template <bool bypass_cache>
-[[gnu::target("avx2")]] void copy_lines(std::byte* to, const std::byte* from, Index bytes, const std::byte* next) {
-  const Index head = std::min<Index>(bytes, static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % line_bytes));
+// `next` is what will be read afterwards.
+[[gnu::target("avx2")]] void stream_lines(std::byte* to, const std::byte* from, Index bytes, const std::byte* next) {
+  const auto head = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % line_bytes);
   std::memcpy(to, from, static_cast<std::size_t>(head));
-  const Index ahead = std::min(distance, bytes);
+  const Index ahead = std::min(prefetch_bytes, bytes);
   Index done = head;
   for (; done + line_bytes <= bytes; done += line_bytes) {
-    if (ahead > 0) _mm_prefetch(done + ahead < bytes ? from + done + ahead : next + (done + ahead - bytes), _MM_HINT_T1);
+    _mm_prefetch(done + ahead < bytes ? from + done + ahead : next + (done + ahead - bytes), _MM_HINT_T1);
     for (const Index half : {done, done + line_bytes / 2}) {
-      const __m256i data = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from + half));
-      if constexpr (bypass_cache) {
-        _mm256_stream_si256(reinterpret_cast<__m256i*>(to + half), data);
-      } else {
-        _mm256_store_si256(reinterpret_cast<__m256i*>(to + half), data);
-      }
+      _mm256_stream_si256(reinterpret_cast<__m256i*>(to + half), _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from + half)));
     }
   }
   std::memcpy(to + done, from + done, static_cast<std::size_t>(bytes - done));
 }
 
-void copy_run(int mode, std::byte* to, const std::byte* from, Index bytes, const std::byte* next) {
-  if (mode == 0 || bytes < 4 * line_bytes || !__builtin_cpu_supports("avx2")) {
-    std::memcpy(to, from, static_cast<std::size_t>(bytes));
-  } else if (mode == 1) {
-    copy_lines<false>(to, from, bytes, next);
-  } else {
-    copy_lines<true>(to, from, bytes, next);
-  }
+void copy_run(bool bypasses_cache, std::byte* to, const std::byte* from, Index bytes, const std::byte* next) {
+  if (bypasses_cache && bytes >= 4 * line_bytes && __builtin_cpu_supports("avx2")) return stream_lines(to, from, bytes, next);
+  std::memcpy(to, from, static_cast<std::size_t>(bytes));
 }
 
 }  // namespace
 
-Index piece_divisor;
-void read_copy_knobs() {
-  in_mode = int(knob("IN", 1));
-  out_mode = int(knob("OUT", 2));
-  distance = Index(knob("DIST", 2048));
-  piece_divisor = Index(knob("PIECES", 16));
+HostCopy::Manner HostCopy::manner_for(Direction direction, Index total_bytes) {
+  // The card reads a core's own cache at half speed, and only a long upload pushes slots out of it in time.
+  // A small result is best left in the cache, and a large one is not worth reading before it is written.
+  return {direction, direction == Direction::to_slot ? total_bytes <= 24 << 20 : total_bytes > 32 << 20};
 }
 
-void HostCopy::start(CopyPool& pool, Direction direction, const HostMatrix& matrix, const Rect& rect, std::byte* slot) {
-  direction_ = direction;
+void HostCopy::start(CopyPool& pool, Manner manner, const HostMatrix& matrix, const Rect& rect, std::byte* slot) {
+  manner_ = manner;
   matrix_ = matrix;
   rect_ = rect;
   slot_ = slot;
-  const Index piece_bytes = std::max<Index>(round_up(rect.area() * matrix.element_size / piece_divisor, 4096), 32 << 10);
+  const Index piece_bytes = std::max<Index>(round_up(rect.area() * matrix.element_size / pieces_a_slice, 4096), 32 << 10);
   piece_elements_ = piece_bytes / matrix.element_size;
   pool.submit(*this, static_cast<std::size_t>(ceil_div(rect.area(), piece_elements_)));
 }
@@ -88,12 +75,12 @@ void HostCopy::copy_column(Index col, Range rows) const {
     std::memset(packed + (col - rows.begin) * size + size / 2, 0, static_cast<std::size_t>(size / 2));
   };
   const Index bytes = rows.size() * size;
-  if (direction_ == Direction::to_slot) {
-    copy_run(in_mode, packed, host, bytes, matrix_.at(rect_.rows.begin, std::min(col + 1, rect_.cols.end - 1)));
+  if (manner_.direction == Direction::to_slot) {
+    copy_run(manner_.bypasses_cache, packed, host, bytes, matrix_.at(rect_.rows.begin, std::min(col + 1, rect_.cols.end - 1)));
     clear_imaginary_diagonal();
   } else {
     clear_imaginary_diagonal();
-    copy_run(out_mode, host, packed, bytes, packed + bytes);
+    copy_run(manner_.bypasses_cache, host, packed, bytes, packed + bytes);
   }
 }
 

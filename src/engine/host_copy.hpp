@@ -12,13 +12,21 @@ class HostCopy final : public Task {
  public:
   enum class Direction { to_slot, from_slot };
 
-  void start(CopyPool& pool, Direction direction, const HostMatrix& matrix, const Rect& rect, std::byte* slot);
+  struct Manner {
+    Direction direction = Direction::to_slot;
+    bool bypasses_cache = false;
+  };
+
+  // For a call that moves `total_bytes` in that direction.
+  static Manner manner_for(Direction direction, Index total_bytes);
+
+  void start(CopyPool& pool, Manner manner, const HostMatrix& matrix, const Rect& rect, std::byte* slot);
 
  private:
   void run(std::size_t piece) const noexcept override;
   void copy_column(Index col, Range rows) const;
 
-  Direction direction_ = Direction::to_slot;
+  Manner manner_;
   HostMatrix matrix_;
   Rect rect_;
   std::byte* slot_ = nullptr;

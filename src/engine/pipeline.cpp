@@ -2,18 +2,21 @@
 
 #include <algorithm>
 
-#include "system/knob.hpp"
 
 namespace liftblas {
 namespace {
 
-// Large slices cost fewer driver calls, but a small call needs many to overlap its copies with the bus.
-Index slice_bytes(const Plan& plan, const std::vector<Transfer>& transfers, Index slot_bytes) {
+Index bytes_in(const Plan& plan, const std::vector<Transfer>& transfers) {
   Index bytes = 0;
   for (const Transfer& transfer : transfers) bytes += transfer.rect.area() * plan.matrix(transfer.operand).element_size;
-  auto size = static_cast<Index>(knob("MINSLICE", 512)) << 10;
-  while (size * static_cast<Index>(knob("SLICES", 16)) < bytes) size *= 2;
-  return std::min({size, slot_bytes, static_cast<Index>(knob("MAXSLICE", 4096)) << 10});
+  return bytes;
+}
+
+// Large slices cost fewer driver calls, but a small call needs several to overlap its copies with the bus.
+Index slice_bytes(const Plan& plan, const std::vector<Transfer>& transfers, Index slot_bytes) {
+  Index size = 512 << 10;
+  for (const Index bytes = bytes_in(plan, transfers); size * 8 < bytes;) size *= 2;
+  return std::min(size, slot_bytes);
 }
 
 }  // namespace
@@ -29,7 +32,9 @@ Pipeline::Pipeline(const Plan& plan, const DevicePlan& share, Device& device, Co
       compute_(device, LIFTBLAS_QUEUE_COMPUTE, keeps_times),
       down_(device, LIFTBLAS_QUEUE_DOWN, keeps_times),
       up_slicer_(plan, share.uploads, slice_bytes(plan, share.uploads, device.slot_bytes()), false),
-      down_slicer_(plan, share.downloads, slice_bytes(plan, share.downloads, device.slot_bytes()), plan.commits_backward) {
+      down_slicer_(plan, share.downloads, slice_bytes(plan, share.downloads, device.slot_bytes()), plan.commits_backward),
+      up_manner_(HostCopy::manner_for(HostCopy::Direction::to_slot, bytes_in(plan, share.uploads))),
+      down_manner_(HostCopy::manner_for(HostCopy::Direction::from_slot, bytes_in(plan, share.downloads))) {
   upload_ends_.reserve(share.uploads.size() + 1);
   download_ends_.reserve(share.downloads.size() + 1);
 }
@@ -71,7 +76,7 @@ bool Pipeline::fill_slots() {
     if (up_slicer_.transfer().after.commits > committed_.transfers) break;
     Slot& slot = up_slots_[staged_ % Device::slot_count];
     slot.slice = up_slicer_.next();
-    slot.copy.start(pool_, HostCopy::Direction::to_slot, plan_.matrix(slot.slice.transfer->operand), slot.slice.rect,
+    slot.copy.start(pool_, up_manner_, plan_.matrix(slot.slice.transfer->operand), slot.slice.rect,
                     device_.slot(LIFTBLAS_QUEUE_UP, staged_));
   }
   return staged_ > before;
@@ -122,7 +127,7 @@ bool Pipeline::drain_slots() {
   const std::size_t before = handed_;
   for (; handed_ < down_.finished(); ++handed_) {
     auto& [slice, copy] = down_slots_[handed_ % Device::slot_count];
-    copy.start(pool_, HostCopy::Direction::from_slot, plan_.matrix(Operand::c), slice.rect,
+    copy.start(pool_, down_manner_, plan_.matrix(Operand::c), slice.rect,
                device_.slot(LIFTBLAS_QUEUE_DOWN, handed_));
   }
   return handed_ > before;

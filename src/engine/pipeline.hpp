@@ -57,6 +57,8 @@ class Pipeline {
   Lane down_;
   Slicer up_slicer_;
   Slicer down_slicer_;
+  HostCopy::Manner up_manner_;
+  HostCopy::Manner down_manner_;
   Slots up_slots_;
   Slots down_slots_;
   // For each count of fully queued transfers, the count of the lane's operations that they take.

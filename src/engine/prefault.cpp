@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "system/knob.hpp"
 
 namespace liftblas {
 namespace {
@@ -23,7 +22,7 @@ void Prefault::start(CopyPool& pool, const Plan& plan, Extent result) {
   const bool is_dense = (matrix.ld - result.rows) * matrix.element_size < static_cast<Index>(page);
   begin_ = reinterpret_cast<std::uintptr_t>(matrix.data) / page * page;
   end_ = reinterpret_cast<std::uintptr_t>(matrix.at(result.rows, result.cols - 1));
-  if (knob("PREFAULT", 1) == 0 || !plan.overwrites_result || !is_dense || end_ - begin_ < 2 * huge_page || !looks_untouched()) return;
+  if (!plan.overwrites_result || !is_dense || end_ - begin_ < 2 * huge_page || !looks_untouched()) return;
   // Pieces end where huge pages do, so that no two threads clear the same one.
   piece_bytes_ = ((end_ - begin_) / huge_page / (CopyPool::most_pieces - 2) + 1) * huge_page;
   pieces_ = (end_ - 1) / piece_bytes_ - begin_ / piece_bytes_ + 1;

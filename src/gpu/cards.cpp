@@ -48,7 +48,7 @@ std::string Cards::description() const {
   return text + "driver " + (facts[0].driver_version[0] == '\0' ? "unknown" : facts[0].driver_version);
 }
 
-Cards choose_cards(const liftblas_device_table& module, const Settings& settings, LocalRank place) {
+Cards choose_cards(const liftblas_device_table& module, const Settings& settings, const Profile* profile, LocalRank place) {
   int count = 0;
   check(module, module.count(&count));
   if (count < 1) throw DeviceError(LIFTBLAS_DEVICE_LOST, "there is no card");
@@ -63,6 +63,7 @@ Cards choose_cards(const liftblas_device_table& module, const Settings& settings
   const Index sharers = ceil_div(place.ranks, static_cast<Index>(offered.size()));
   for (const liftblas_card& facts : cards.facts) {
     Card card = describe_card(facts, read_link(std::string("/sys/bus/pci/devices/") + facts.bus_id), cards.math);
+    if (profile != nullptr) profile->adjust(card, facts, cards.math);
     card.memory_bytes /= sharers;
     if (settings.device_memory > 0) card.memory_bytes = std::min(card.memory_bytes, settings.device_memory);
     // Ranks that share a card tend to call at the same time.

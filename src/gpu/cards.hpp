@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "router/machine.hpp"
+#include "router/profile.hpp"
 #include "settings/settings.hpp"
 #include "system/local_rank.hpp"
 
@@ -22,7 +22,7 @@ struct Cards {
   [[nodiscard]] std::string description() const;
 };
 
-// Failures are thrown as DeviceError.
-Cards choose_cards(const liftblas_device_table& module, const Settings& settings, LocalRank place);
+// `profile` may be null. Failures are thrown as DeviceError.
+Cards choose_cards(const liftblas_device_table& module, const Settings& settings, const Profile* profile, LocalRank place);
 
 }  // namespace liftblas

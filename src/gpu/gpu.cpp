@@ -71,7 +71,7 @@ void Gpu::stop() {
   }
 }
 
-std::optional<Reason> Gpu::with_turn(double deadline, const std::function<bool(const Shield&)>& work) {
+std::optional<Reason> Gpu::with_turn(double deadline, FunctionRef<bool(const Shield&)> work) {
   // cuBLAS overflows a stack of 64 KiB.
   constexpr std::size_t least_stack = 256 << 10;
   if (is_forked()) return Reason::forked;
@@ -92,7 +92,7 @@ std::optional<Reason> Gpu::with_turn(double deadline, const std::function<bool(c
   return Reason::busy;
 }
 
-std::optional<Reason> Gpu::guarded(const std::function<void()>& work) {
+std::optional<Reason> Gpu::guarded(FunctionRef<void()> work) {
   try {
     work();
     return {};
@@ -115,7 +115,9 @@ bool Gpu::make_ready(Type type, int threads) {
   engine_->abandon();
   bool& is_tested = is_tested_[static_cast<std::size_t>(type)];
   if (is_tested) return true;
-  is_tested = passes_self_test(*engine_, cards_.rates.size(), type, run_options(threads));
+  is_tested = passes_self_test(*engine_, cards_.rates.size(), type, options_.tiling.granule, run_options(threads));
+  // Its memory may be more than the cap allows.
+  engine_->release_memory();
   options_.register_stop();
   turn_.beat(now());
   if (!is_tested) drop("the self-test got a wrong result from " + ready_text_);
@@ -146,7 +148,7 @@ void Gpu::open() {
   const liftblas_device_table& module =
       settings.device_module.empty() ? load_cuda_module(options_.module_folder) : load_module(settings.device_module);
   turn_.beat(now());
-  cards_ = choose_cards(module, settings, options_.place);
+  cards_ = choose_cards(module, settings, options_.profile ? &*options_.profile : nullptr, options_.place);
   if (const char* driver = cards_.facts[0].driver_version; is_denied(driver, settings.denied_drivers)) {
     return drop(std::string("the NVIDIA driver ") + driver + " is on the deny list of drivers that may compute wrongly");
   }

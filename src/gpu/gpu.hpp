@@ -20,6 +20,7 @@ namespace liftblas {
 
 struct GpuOptions {
   Settings settings;
+  std::optional<Profile> profile;
   std::string module_folder;
   LocalRank place;
   // Called whenever CUDA may have registered a teardown at exit, before which stop() must run.
@@ -56,7 +57,7 @@ class Gpu {
 
   // Runs `work`, shielded and holding the turn, unless that is not to be had by `deadline`. Returns why it did not run
   // or did not end. `work` returns true to pause: the turn is then kept open for its thread for a while.
-  std::optional<Reason> with_turn(double deadline, const std::function<bool(const Shield&)>& work);
+  std::optional<Reason> with_turn(double deadline, FunctionRef<bool(const Shield&)> work);
 
   // For the holder of the turn. Failures are thrown.
 
@@ -74,7 +75,7 @@ class Gpu {
   void open();
   void become_unavailable(std::string_view reason);
   Reason note_failure(const DeviceError& error);
-  std::optional<Reason> guarded(const std::function<void()>& work);
+  std::optional<Reason> guarded(FunctionRef<void()> work);
 
   GpuOptions options_;
   Card presumed_ = presumed_card();

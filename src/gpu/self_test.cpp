@@ -5,10 +5,8 @@
 namespace liftblas {
 namespace {
 
-constexpr Index order = 128;
-
 template <class T>
-bool passes_as(Engine& engine, std::size_t devices, const RunOptions& options) {
+bool passes_as(Engine& engine, std::size_t devices, Index order, const RunOptions& options) {
   const Index cols = order * static_cast<Index>(devices);
   std::minstd_rand random;  // NOLINT(cert-msc32-c, cert-msc51-cpp): the same test every time
   const auto draw = [&] { return static_cast<double>(random() % 61) - 30; };
@@ -39,7 +37,8 @@ bool passes_as(Engine& engine, std::size_t devices, const RunOptions& options) {
                   .ldb = order,
                   .c = c.data(),
                   .ldc = order};
-  std::vector<DeviceBudget> budgets(devices, {{.memory_bytes = Index{2} << 20}, {}});
+  const TilingLimits limits{.memory_bytes = Index{2} << 20, .granule = order};
+  std::vector<DeviceBudget> budgets(devices, {limits, {}});
   std::optional<Job> job = engine.prepare(call, budgets);
   if (!job) throw DeviceError(LIFTBLAS_DEVICE_OUT_OF_MEMORY, "the card's memory is full");
   engine.start(*job, options);
@@ -49,8 +48,8 @@ bool passes_as(Engine& engine, std::size_t devices, const RunOptions& options) {
 
 }  // namespace
 
-bool passes_self_test(Engine& engine, std::size_t devices, Type type, const RunOptions& options) {
-  return with_type(type, [&]<class T>(T) { return passes_as<T>(engine, devices, options); });
+bool passes_self_test(Engine& engine, std::size_t devices, Type type, Index order, const RunOptions& options) {
+  return with_type(type, [&]<class T>(T) { return passes_as<T>(engine, devices, order, options); });
 }
 
 }  // namespace liftblas

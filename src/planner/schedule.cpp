@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "system/knob.hpp"
 
 namespace liftblas {
 namespace {
@@ -68,7 +67,7 @@ class Scheduler {
   }
 
   [[nodiscard]] std::vector<Range> panels() const {
-    const Index first = shrunk(tiling_.panel, static_cast<Index>(knob("RAMP", 4)));
+    const Index first = shrunk(tiling_.panel, 4);
     return cut_by({0, call_.k}, false, [&](Index left) { return std::clamp(call_.k - left, first, tiling_.panel); });
   }
 
@@ -84,23 +83,32 @@ class Scheduler {
     return strips;
   }
 
+  void add_terms(const Rect& out, Range depth) {
+    for (const Rect& strip : strips_of(out)) {
+      for (const BlockCall& part : product_calls(call_, strip, depth)) schedule_.emplace_back(part);
+    }
+  }
+
   void product_block(const Rect& out, bool by_panels) {
     if (out.empty()) return;
     schedule_.emplace_back(Open{out});
-    const std::vector<Rect> strips = strips_of(out);
-    for (const Range depth : by_panels ? panels() : std::vector<Range>{{0, call_.k}}) {
-      for (const Rect& strip : strips) {
-        for (const BlockCall& part : product_calls(call_, strip, depth)) schedule_.emplace_back(part);
-      }
+    std::vector<Range> depths = by_panels ? panels() : std::vector<Range>{{0, call_.k}};
+    const Range last = depths.back();
+    depths.pop_back();
+    for (const Range depth : depths) add_terms(out, depth);
+    // A wide block gets its last terms piece by piece, so that its download starts sooner.
+    const auto [across, along] = oriented(out);
+    for (const Range piece : cut(along, writes_triangle(call_.family) ? along.size() : 2 * tiling_.block)) {
+      add_terms(oriented({across, piece}), last);
+      schedule_.emplace_back(Commit{oriented({across, piece})});
     }
-    schedule_.emplace_back(Commit{out});
   }
 
   void product_band(Range band, Range along, bool is_last) {
     if (tiling_.keeps_band) keep_factors(oriented({band, along}));
     // A triangle starts at its narrow end, where a block needs the least of the factors.
     const bool backward = result_mask_.part == Uplo::lower;
-    const Index smallest = shrunk(tiling_.block, static_cast<Index>(knob("TAPER", 4)));
+    const Index smallest = shrunk(tiling_.block, 4);
     const bool tapers = is_last && tiling_.keeps_band;
     const auto width = [&](Index left) {
       if (left == along.size() && tiling_.lead > 0) return tiling_.lead;

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "blas/decompose.hpp"
-#include "system/knob.hpp"
 
 namespace liftblas {
 namespace {
@@ -95,7 +94,7 @@ class Chooser {
   [[nodiscard]] double balanced_lead(double band) const {
     const double kept_share = is_symmetric_product(call_.family) ? 0.5 : 1.0;
     const double hides_upload = band > balance_ ? kept_share * band * balance_ / (band - balance_) : sizes_.along;
-    return std::min(knob("LEAD", 1.0) * hides_upload, sizes_.along * (1 - balance_ / sizes_.depth));
+    return std::min(hides_upload, sizes_.along * (1 - balance_ / sizes_.depth));
   }
 
   [[nodiscard]] std::optional<Tiling> keep_factor() const {
@@ -108,13 +107,13 @@ class Chooser {
     tiling.band = step(across / bands + (bands > 1 ? 1 : 0), across);
     const double band = real(tiling.band);
     const double room = room_ - (shares_factor(call_) ? across : band) * depth;
-    tiling.block = pipeline_step(along, std::max(band, depth), knob("BLOCKS", 16));
+    tiling.block = pipeline_step(along, std::max(band, depth));
     const auto streamed = [&] { return 3 * real(tiling.block) * (band + depth); };
     while (streamed() > room / 2 && halved(tiling.block) < tiling.block) tiling.block = halved(tiling.block);
     if (streamed() > room) return {};
     const double lead_room = (room - streamed()) / (band + depth / 8) - real(tiling.block);
     tiling.lead = lead_width(std::min(balanced_lead(band), lead_room), tiling.block);
-    tiling.panel = pipeline_step(depth, band + real(tiling.lead), knob("PANELS", 16));
+    tiling.panel = pipeline_step(depth, band + real(tiling.lead));
     return tiling;
   }
 
@@ -125,12 +124,12 @@ class Chooser {
     if (call_.k > largest_extent || across > real(largest_extent)) return {};
     Tiling tiling = base();
     tiling.band = step(across, across);
-    tiling.block = pipeline_step(along, std::max(across, depth), knob("BLOCKS", 16));
+    tiling.block = pipeline_step(along, std::max(across, depth));
     const double terms = is_rank_2k(call_.family) ? 2 : 1;
     const double hides_upload = 2 * balance_ * factor_count(call_) / terms;
     const double rest_hides_downloads = along * std::sqrt(std::max(0.0, 1 - 4 * balance_ / (terms * depth)));
     tiling.lead = lead_width(std::min(hides_upload, rest_hides_downloads), tiling.block);
-    tiling.panel = pipeline_step(depth, across, knob("PANELS", 16));
+    tiling.panel = pipeline_step(depth, across);
     const double needed = factor_count(call_) * across * depth + across * real(tiling.lead + 3 * tiling.block);
     return needed <= room_ ? std::optional(tiling) : std::nullopt;
   }
@@ -140,12 +139,12 @@ class Chooser {
     if (call_.k > largest_extent) return {};
     Tiling tiling = base();
     // Narrow solves are slow on the card. trmm's first download needs a whole band, so it wants several.
-    const double narrowest = call_.family == Family::trsm ? order : order / knob("TRMM_BANDS", 4);
+    const double narrowest = call_.family == Family::trsm ? order : order / 4;
     const double wanted = std::max(narrowest, real(pipeline_step(across, order)));
     const double bands = real(std::max<Index>(1, static_cast<Index>(across / wanted)));
     tiling.band = step(across / bands + (bands > 1 ? 1 : 0), across);
     // Where bands fill the pipeline, fewer blocks will do.
-    tiling.block = pipeline_step(order, std::max(order, real(tiling.band)), std::max(1.0, knob("TRI_BLOCKS", 16) / std::sqrt(bands)));
+    tiling.block = pipeline_step(order, std::max(order, real(tiling.band)), std::max(1.0, 16 / std::sqrt(bands)));
     tiling.panel = call_.k;
     const auto band_room = [&] { return (real(tiling.band) < across ? 2 : 1) * order * real(tiling.band); };
     tiling.keeps_triangle = real(tiling.band) < across && order * order + band_room() <= room_;
@@ -171,7 +170,7 @@ class Chooser {
     };
     tiling.band = even_step(across, side * side / std::min(side, along));
     tiling.block = even_step(along, side * side / real(tiling.band));
-    tiling.panel = pipeline_step(depth, real(tiling.band + tiling.block), knob("LONG_PANELS", 32));
+    tiling.panel = pipeline_step(depth, real(tiling.band + tiling.block), 32);
     for (;;) {
       const double tiles = real(tiling.band) < across || real(tiling.block) < along ? 2 : 1;
       const double result = tiles * real(tiling.band) * real(tiling.block);

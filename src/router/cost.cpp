@@ -1,6 +1,8 @@
+// The constants here were fitted to bench-routing's timings of OpenBLAS and an H200, with 2 and with 16 cores.
 #include "router/cost.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "planner/planner.hpp"
 
@@ -9,13 +11,35 @@ namespace {
 
 double real(Index value) { return static_cast<double>(value); }
 
-double operand_bytes(const Call& call) {
-  const auto bytes = [&](Operand operand) {
-    const auto [rows, cols] = extent_of(call, operand);
-    return real(rows) * real(cols) * real(element_size(call.type)) / (mask_of(call, operand).part == Uplo::full ? 1 : 2);
-  };
-  const bool has_b = !is_rank_k(call.family) && !is_in_place(call.family);
-  return bytes(Operand::a) + (has_b ? bytes(Operand::b) : 0) + bytes(Operand::c);
+// Memory speed grows with about the 0.7th power of the cores. Square roots spare the core a need for libm.
+double memory_speed_up(double cores) {
+  const double fourth_root = std::sqrt(std::sqrt(cores));
+  return cores / fourth_root / std::sqrt(std::sqrt(fourth_root));
+}
+
+double cpu_memory_seconds(const Call& call, const Host& host, double cores) {
+  const double a = bytes_of(call, Operand::a);
+  // A symmetric matrix is packed in full, and a result that is not read is cleared first.
+  const double packed = (is_symmetric_product(call.family) ? 2 * a : a) + bytes_of(call, Operand::b);
+  const double result = bytes_of(call, Operand::c) * (reads_result(call) ? 0.6 : 1.2);
+  // In trmm and trsm every thread packs the whole triangle.
+  return ((packed + result) / memory_speed_up(cores) + (is_in_place(call.family) ? 0.7 * a : 0)) / host.core_byte_rate;
+}
+
+// Threads meet once for each panel of the sums.
+double cpu_meeting_seconds(const Call& call, double cores) {
+  if (cores <= 1) return 0;
+  const double a_term = is_in_place(call.family) ? 0 : is_rank_k(call.family) ? 130e-9 : 25e-9;
+  return 10e-6 + real(call.k) * a_term * std::sqrt(cores - 1);
+}
+
+double transfer_seconds(const Traffic& traffic, const Card& card, double copy_rate) {
+  // What fits in the cache is copied faster.
+  copy_rate *= 1 + 0.7 / (1 + (traffic.up_bytes + traffic.down_bytes) / 16e6);
+  const double one_way = std::min(card.link_rate, copy_rate);
+  const double both_ways = std::min(1.5 * card.link_rate, copy_rate);
+  const double rest = traffic.up_bytes - traffic.head_bytes;
+  return traffic.head_bytes / one_way + std::max(std::max(rest, traffic.down_bytes) / one_way, (rest + traffic.down_bytes) / both_ways);
 }
 
 }  // namespace
@@ -23,8 +47,12 @@ double operand_bytes(const Call& call) {
 double cpu_seconds(const Call& call, const Host& host) {
   const double one_core = flops(call) / (host.core_flops * (is_single(call.type) ? 2 : 1));
   if (!host.is_tuned_blas) return one_core;
-  const double cores = std::min<double>(host.blas_threads, real(host.threads) / host.threads_a_core);
-  return one_core / cores + operand_bytes(call) / (host.blas_threads * 10e9);
+  const double cores = std::clamp<double>(real(host.threads) / host.threads_a_core, 1, host.blas_threads);
+  double arithmetic = one_core / cores;
+  // The work near the diagonal runs on slow kernels in trsm, and on one core in gemmtr.
+  if (call.family == Family::trsm) arithmetic *= 1 + std::min(400 / real(call.k), 3.0);
+  if (call.family == Family::gemmtr) arithmetic += one_core * std::min(100 / real(call.n), 0.5);
+  return arithmetic + cpu_memory_seconds(call, host, cores) + cpu_meeting_seconds(call, cores);
 }
 
 std::optional<double> gpu_seconds(const Call& call, const Machine& machine, int cards) {
@@ -36,12 +64,12 @@ std::optional<double> gpu_seconds(const Call& call, const Machine& machine, int 
   const std::optional<Tiling> tiling = choose_tiling(call, region, limits, speed);
   if (!tiling) return {};
   const Traffic traffic = traffic_of(call, region, *tiling);
-  const double compute = flops(call) / cards / speed.flops_per_second;
-  const double rest = traffic.up_bytes - traffic.head_bytes;
-  const double both_ways = std::min(1.6 * card.link_rate, copy_rate(machine.host) / cards);
-  const double transfers = traffic.head_bytes / speed.bytes_per_second +
-                           std::max(std::max(rest, traffic.down_bytes) / speed.bytes_per_second, (rest + traffic.down_bytes) / both_ways);
-  return 2 * least_gpu_seconds * cards + std::max(compute, transfers) + std::min(compute, transfers) / std::min(traffic.blocks, 16.0);
+  const double transfers = transfer_seconds(traffic, card, copy_rate(machine.host) / cards);
+  // The card works through a triangle's diagonal one step after another.
+  const double compute = flops(call) / cards / speed.flops_per_second + (is_in_place(call.family) ? 0.2e-6 * real(call.k) : 0);
+  const double round_trip = is_rank_2k(call.family) ? 70e-6 : 50e-6;
+  const double filling_the_pipeline = 35e-9 * std::sqrt(traffic.up_bytes + traffic.down_bytes);
+  return round_trip * cards + filling_the_pipeline + std::max(compute, transfers) + std::min(compute, transfers) / std::min(traffic.blocks, 16.0);
 }
 
 }  // namespace liftblas

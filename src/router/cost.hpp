@@ -7,8 +7,8 @@
 
 namespace liftblas {
 
-// No GPU call is faster than this.
-inline constexpr double least_gpu_seconds = 60e-6;
+// No GPU call is faster than this, if the copy threads must be woken first.
+inline constexpr double least_gpu_seconds = 110e-6;
 // Driver, context, cuBLAS and its first kernels.
 inline constexpr double start_up_seconds = 0.6;
 

@@ -1,9 +1,12 @@
 #include "router/hardware.hpp"
 
+#include <cpuid.h>
+
 #include <algorithm>
 
 #include "system/cores.hpp"
 #include "system/files.hpp"
+#include "system/text.hpp"
 
 namespace liftblas {
 namespace {
@@ -28,6 +31,15 @@ Processor read_processor(int local_ranks) {
   __builtin_cpu_init();
   const int width = __builtin_cpu_supports("avx512f") ? 8 : __builtin_cpu_supports("avx2") ? 4 : 2;
   return {gigahertz_under_load(), width, cores.threads, cores.threads_a_core};
+}
+
+std::string processor_name() {
+  std::array<unsigned, 13> words{};
+  for (unsigned part = 0; part < 3; ++part) {
+    unsigned* const four = &words[std::size_t{4} * part];
+    __get_cpuid(0x8000'0002 + part, four, four + 1, four + 2, four + 3);
+  }
+  return std::string(trim(reinterpret_cast<const char*>(words.data())));
 }
 
 Link read_link(const std::string& device_folder) {

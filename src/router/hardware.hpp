@@ -9,6 +9,9 @@ namespace liftblas {
 
 Processor read_processor(int local_ranks);
 
+// Such as "Intel(R) Xeon(R) Processor".
+std::string processor_name();
+
 // `device_folder` is the card's folder under /sys/bus/pci/devices.
 Link read_link(const std::string& device_folder);
 

@@ -6,11 +6,13 @@ namespace liftblas {
 namespace {
 
 // Shares of the nominal rates that were reached in measurements.
-constexpr double blas_efficiency = 0.7;
+constexpr double blas_efficiency = 0.75;
+constexpr double avx512_efficiency = 0.52;
 constexpr double card_efficiency = 0.8;
-constexpr double link_efficiency = 0.75;
+constexpr double link_efficiency = 0.78;
 
-constexpr double thread_copy_rate = 5e9;
+constexpr double core_byte_rate = 6.5e9;
+constexpr double thread_copy_rate = 4.5e9;
 constexpr int most_copy_threads = 15;
 
 int lanes_a_multiprocessor(int compute_capability) {
@@ -26,10 +28,11 @@ Host describe_host(const Processor& processor, const CpuBlas& blas, int thread_l
   const bool is_tuned = blas.kind != CpuBlasKind::netlib;
   const int width = blas.vector_width > 0 ? std::min(blas.vector_width, processor.vector_width) : processor.vector_width;
   // Two fused multiply-adds a cycle; before AVX2, one product and one sum.
-  const double flops_a_cycle = !is_tuned ? 1.5 : width * (width > 2 ? 4 : 2) * blas_efficiency;
+  const double flops_a_cycle = !is_tuned ? 1.5 : width * (width > 2 ? 4 : 2) * (width > 4 ? avx512_efficiency : blas_efficiency);
   // A BLAS that we cannot ask may be threaded, and overrating the CPU is the safer mistake.
   const int blas_threads = blas.threads != nullptr ? blas.threads() : blas.kind == CpuBlasKind::other ? thread_limit : 1;
   return {.core_flops = processor.gigahertz * 1e9 * flops_a_cycle,
+          .core_byte_rate = core_byte_rate,
           .blas_threads = std::clamp(blas_threads, 1, processor.threads),
           .copy_threads = std::clamp(thread_limit, 1, std::min(processor.threads, most_copy_threads)),
           .threads = processor.threads,

@@ -19,6 +19,7 @@ struct Processor {
 // The CPU side at the moment of a call.
 struct Host {
   double core_flops = 0;  // in double precision, on large matrices
+  double core_byte_rate = 0;  // at which one core packs a matrix
   int blas_threads = 1;
   int copy_threads = 1;
   int threads = 1;

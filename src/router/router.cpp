@@ -6,7 +6,7 @@ namespace liftblas {
 namespace {
 
 // Being slower than the CPU BLAS is worse than missing a small gain, and estimates err.
-constexpr double safety_factor = 1.15;
+constexpr double safety_factor = 1.2;
 
 struct ReasonText {
   const char* name;
@@ -37,7 +37,7 @@ void choose_cards(const Call& call, const Machine& machine, bool takes_all, Deci
   const auto available = static_cast<int>(machine.cards.size());
   for (int cards = takes_all ? available : 1; cards <= available; ++cards) {
     const std::optional<double> seconds = gpu_seconds(call, machine, cards);
-    if (!seconds || (decision.gpu_seconds > 0 && *seconds >= decision.gpu_seconds)) continue;
+    if (!seconds || (decision.gpu_seconds > 0 && *seconds * safety_factor >= decision.gpu_seconds)) continue;
     decision.gpu_seconds = *seconds;
     decision.cards = cards;
   }

@@ -19,11 +19,10 @@ void fill_randomly(Real* values, Range range, std::uint64_t seed, double scale) 
 
 }  // namespace
 
-Workload::Workload() : pool_(std::make_unique<CopyPool>()) { pool_->set_helpers(available_cores(1).threads - 1); }
+Workload::Workload(int threads) : pool_(std::make_unique<CopyPool>()) { pool_->set_helpers((threads > 0 ? threads : available_cores(1).threads) - 1); }
 
 void* Workload::fill(Operand operand, double scale) {
-  const auto [rows, cols] = extent_of(call_, operand);
-  const Index bytes = rows * cols * element_size(call_.type);
+  const Index bytes = matrix_of(call_, operand).ld * extent_of(call_, operand).cols * element_size(call_.type);
   Buffer& buffer = buffers_[static_cast<std::size_t>(operand)];
   if (buffer.size < bytes) {
     buffer = {};
@@ -63,11 +62,6 @@ bool Workload::run_checked(const Runner& run, liftblas_math math) {
   const Verifier verifier(call_, math, *pool_);
   run(call_);
   return verifier.passes_quick_check(*pool_);
-}
-
-double bytes_of(const Call& call, Operand operand) {
-  const auto [rows, cols] = extent_of(call, operand);
-  return static_cast<double>(rows * cols * element_size(call.type)) / (mask_of(call, operand).part == Uplo::full ? 1 : 2);
 }
 
 double time_call(const CpuBlas& blas, const Call& call, int batch) {

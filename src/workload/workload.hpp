@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "blas/cpu_blas.hpp"
-#include "blas/shape.hpp"
+#include "blas/geometry.hpp"
 #include "engine/copy_pool.hpp"
 #include "liftblas_device.h"
 
@@ -17,7 +17,8 @@ class Workload {
  public:
   using Runner = std::function<void(const Call&)>;
 
-  Workload();
+  // `threads` fill and check the matrices; 0 means all that there are.
+  explicit Workload(int threads = 0);
 
   // Gives `shape` its operands. Their memory is kept for the next.
   const Call& set(const Call& shape);
@@ -39,9 +40,6 @@ class Workload {
   std::unique_ptr<CopyPool> pool_;
   std::uint64_t seed_ = 0;
 };
-
-// The bytes of an operand's referenced elements.
-double bytes_of(const Call& call, Operand operand);
 
 // The seconds that one call takes, from a batch of them if it is short.
 double time_call(const CpuBlas& blas, const Call& call, int batch = 1);

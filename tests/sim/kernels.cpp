@@ -17,7 +17,7 @@ class Kernel {
   void run() {
     const auto b = [&](Index row, Index col) { return element(op_.b, op_.ldb, op_.trans_b, row, col); };
     if (op_.kernel == LIFTBLAS_KERNEL_GEMM) {
-      return multiply([&](Index row, Index col) { return element(op_.a, op_.lda, op_.trans_a, row, col); }, b);
+      return multiply([&](Index row, Index col) { return as_read(element(op_.a, op_.lda, op_.trans_a, row, col)); }, b);
     }
     if (op_.kernel == LIFTBLAS_KERNEL_TRMM || op_.kernel == LIFTBLAS_KERNEL_TRSM) return in_place();
     const auto a = [&](Index row, Index col) { return symmetric(row, col); };
@@ -30,6 +30,13 @@ class Kernel {
   static T element(const void* matrix, Index ld, char trans, Index row, Index col) {
     const T value = static_cast<const T*>(matrix)[trans == 'N' ? row + col * ld : col + row * ld];
     return trans == 'C' ? conjugate(value) : value;
+  }
+
+  // Tensor cores keep 11 bits.
+  [[nodiscard]] T as_read(T value) const {
+    if (op_.math != LIFTBLAS_MATH_TF32 || !is_single(type_of<T>)) return value;
+    const T shifted = value * RealOf<T>{0x1p13 + 1};
+    return shifted - (shifted - value);
   }
 
   [[nodiscard]] T symmetric(Index row, Index col) const {

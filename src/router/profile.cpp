@@ -1,0 +1,86 @@
+#include "router/profile.hpp"
+
+#include <array>
+#include <map>
+
+#include "fallback/library.hpp"
+#include "router/hardware.hpp"
+#include "system/files.hpp"
+#include "system/text.hpp"
+
+namespace liftblas {
+namespace {
+
+constexpr std::string_view format_version = "1";
+
+template <class Value>
+struct Field {
+  std::string_view key;
+  Value Profile::*member;
+};
+
+constexpr std::array<Field<std::string>, 3> names{{{"processor", &Profile::processor}, {"cpu_blas", &Profile::cpu_blas}, {"card", &Profile::card}}};
+
+// Stored in billions a second.
+constexpr std::array<Field<double>, 6> rates{{{"core_gflops", &Profile::core_flops},
+                                              {"core_gb_per_s", &Profile::core_byte_rate},
+                                              {"copy_thread_gb_per_s", &Profile::thread_copy_rate},
+                                              {"link_gb_per_s", &Profile::link_rate},
+                                              {"card_single_gflops", &Profile::single_flops},
+                                              {"card_double_gflops", &Profile::double_flops}}};
+
+StoredProfile refusal(const std::string& objection) { return {{}, objection}; }
+
+}  // namespace
+
+void Profile::adjust(Host& host, const CpuBlas& blas) const {
+  host.thread_copy_rate = thread_copy_rate;
+  if (cpu_blas != name_of(blas.kind)) return;
+  host.core_flops = core_flops;
+  host.core_byte_rate = core_byte_rate;
+}
+
+void Profile::adjust(Card& rates, const liftblas_card& facts, liftblas_math math) const {
+  if (card != facts.name) return;
+  rates.link_rate = link_rate;
+  if (math != LIFTBLAS_MATH_TF32) rates.single_flops = single_flops;
+  if (math != LIFTBLAS_MATH_EMULATED) rates.double_flops = double_flops;
+}
+
+std::string Profile::text() const {
+  std::string text = "# Written by liftblas tune.\nformat = " + std::string(format_version) + "\n";
+  for (const auto& [key, member] : names) text.append(key).append(" = ").append(this->*member).append("\n");
+  for (const auto& [key, member] : rates) text.append(key).append(" = ").append(fixed(this->*member * 1e-9, 3)).append("\n");
+  // Tells a whole file from one that was cut short in its last number.
+  return text + "end\n";
+}
+
+StoredProfile parse_profile(std::string_view text, std::string_view processor) {
+  std::map<std::string_view, std::string_view> values;
+  for (const std::string_view line : split(text, "\r\n")) {
+    const std::size_t equals = std::min(line.find('='), line.size());
+    values[trim(line.substr(0, equals))] = trim(line.substr(std::min(equals + 1, line.size())));
+  }
+  if (!values.contains("format") || !values.contains("end")) return refusal("it is damaged");
+  if (values["format"] != format_version) return refusal("its format is from another release of liftblas");
+  Profile profile;
+  for (const auto& [key, member] : names) profile.*member = values[key];
+  for (const auto& [key, member] : rates) {
+    std::string_view rest = values[key];
+    const double rate = take_number(rest).value_or(0);
+    if (!rest.empty() || rate < 1e-3 || rate > 1e9) return refusal("it is damaged: " + std::string(key) + " is not a rate");
+    profile.*member = rate * 1e9;
+  }
+  if (profile.processor != processor) return refusal("it was measured on another processor");
+  return {profile, ""};
+}
+
+StoredProfile load_profile(const std::string& path) {
+  if (!file_exists(path)) return {};
+  const std::optional<std::string> text = read_file(path);
+  StoredProfile stored = text ? parse_profile(*text, processor_name()) : refusal("it cannot be read");
+  if (!stored.profile) stored.objection = path + " is ignored, because " + stored.objection + "; run liftblas tune again";
+  return stored;
+}
+
+}  // namespace liftblas

@@ -1,0 +1,25 @@
+#pragma once
+
+namespace liftblas {
+
+template <class Signature>
+class FunctionRef;
+
+// A function as a parameter. Unlike std::function it never allocates, so passing it cannot fail.
+template <class Result, class... Arguments>
+class FunctionRef<Result(Arguments...)> {
+ public:
+  template <class Function>
+  FunctionRef(const Function& function)  // NOLINT(google-explicit-constructor)
+      : function_(&function), call_([](const void* target, Arguments... arguments) -> Result {
+          return (*static_cast<const Function*>(target))(arguments...);
+        }) {}
+
+  Result operator()(Arguments... arguments) const { return call_(function_, arguments...); }
+
+ private:
+  const void* function_;
+  Result (*call_)(const void*, Arguments...);
+};
+
+}  // namespace liftblas

@@ -1,0 +1,6 @@
+a <- matrix(as.double(sample(9, 90 * 80, TRUE)), 90)
+b <- matrix(as.double(sample(9, 80 * 70, TRUE)), 80)
+stopifnot(colSums(a %*% b) == colSums(colSums(a) * b))
+stopifnot(colSums(crossprod(a)) == colSums(rowSums(a) * a))
+stopifnot(backsolve(diag(2, 80), b) == b / 2)
+cat("all right\n")

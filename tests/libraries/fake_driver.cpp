@@ -1,0 +1,34 @@
+// A libcuda.so.1 that answers as the variables FAKE_* say.
+#include <cstdio>
+#include <cstdlib>
+
+namespace {
+
+int variable(const char* name, int otherwise) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? otherwise : std::atoi(text);
+}
+
+int answer(int* place, int value) {
+  *place = value;
+  return 0;
+}
+
+}  // namespace
+
+#pragma GCC visibility push(default)
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+int cuInit(unsigned /*flags*/) {
+  std::puts("cuInit");
+  return variable("FAKE_INIT_ERROR", 0);
+}
+int cuDriverGetVersion(int* version) { return answer(version, variable("FAKE_CUDA", 13000)); }
+int cuDeviceGetCount(int* count) { return answer(count, variable("FAKE_DEVICES", 1)); }
+int cuDeviceGetAttribute(int* value, int attribute, int /*device*/) {
+  const int capability = variable("FAKE_CAPABILITY", 90);
+  return answer(value, attribute == 75 ? capability / 10 : capability % 10);
+}
+}
+// NOLINTEND(readability-identifier-naming)
+#pragma GCC visibility pop

@@ -1,0 +1,140 @@
+// The card's state, and long use.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <thread>
+
+#include "gpu/module_search.hpp"
+#include "system/clock.hpp"
+#include "tests/scenarios/scenario.hpp"
+#include "tests/support/places.hpp"
+#include "tests/support/problem.hpp"
+#include "workload/linked_blas.hpp"
+#include "workload/workload.hpp"
+
+namespace liftblas::testing {
+namespace {
+
+// A process that takes all but some of the real card's memory, until it is told to stop.
+class Hog {
+ public:
+  explicit Hog(std::size_t spared_bytes) {
+    std::array<int, 2> ready{};
+    require(pipe(ready.data()) == 0 && pipe(go_.data()) == 0);
+    char signal = 0;
+    child_ = fork();
+    if (child_ == 0) {
+      close(go_[1]);
+      if (read(go_[0], &signal, 1) == 1) fill(spared_bytes);
+      _exit(write(ready[1], &signal, 1) + read(go_[0], &signal, 1) == 1 ? 0 : 1);
+    }
+    close(ready[1]);
+    ready_ = ready[0];
+  }
+
+  void start() const {
+    char signal = 0;
+    require(write(go_[1], &signal, 1) == 1 && read(ready_, &signal, 1) == 1);
+  }
+
+  void stop() const {
+    kill(child_, SIGKILL);
+    waitpid(child_, nullptr, 0);
+  }
+
+ private:
+  static void fill(std::size_t spared_bytes) {
+    const liftblas_device_table& module = load_cuda_module(build_file("lib"));
+    int count = 0;
+    liftblas_device* device = nullptr;
+    require(module.count(&count) == LIFTBLAS_DEVICE_OK && module.open(0, &device) == LIFTBLAS_DEVICE_OK);
+    void* spared = nullptr;
+    void* taken = nullptr;
+    module.allocate(device, spared_bytes, &spared);
+    for (std::size_t step = std::size_t{1} << 36; step >= 1 << 20;) {
+      if (module.allocate(device, step, &taken) != LIFTBLAS_DEVICE_OK) step /= 2;
+    }
+    module.release(device, spared);
+  }
+
+  std::array<int, 2> go_{};
+  int ready_ = -1;
+  pid_t child_ = 0;
+};
+
+}  // namespace
+
+SCENARIO(card_full_at_start) {
+  std::optional<Hog> hog;
+  if (on_real_gpu()) hog.emplace(1 << 20).start();
+  require_on_cpu();
+  require(liftblas_status() == LIFTBLAS_NOT_STARTED, liftblas_status_reason());
+  if (hog) hog->stop();
+  sleep(2);
+  require_on_gpu();
+}
+
+SCENARIO(card_filled_later) {
+  std::optional<Hog> hog;
+  if (on_real_gpu()) hog.emplace(96 << 20);
+  require_on_gpu();
+  liftblas_release_gpu_memory();
+  const int order = hog ? 3000 : 400;
+  if (hog) {
+    hog->start();
+  } else {
+    simulated().memory = 2'000'000;
+  }
+  require_on_gpu(order);
+  require(counters().device_bytes < std::uint64_t{8} * order * order * 3 / 2);
+  if (hog) hog->stop();
+}
+
+SCENARIO(print_status) {
+  for (int call = 0; call < 3; ++call) require(multiplies_rightly(64));
+  std::printf("status=%d %s\n", liftblas_status(), liftblas_status_reason());
+  std::printf("has_cublas=%d\n", read_file("/proc/self/maps", 1 << 24).value_or("").find("libcublas") != std::string::npos ? 1 : 0);
+}
+
+SCENARIO(c_api) {
+  require(std::string(liftblas_version()) == LIFTBLAS_VERSION && liftblas_status() == LIFTBLAS_NOT_STARTED);
+  require(liftblas_set_gpu_mode(LIFTBLAS_GPU_OFF) == 0 && liftblas_start_gpu() == LIFTBLAS_NOT_STARTED);
+  require_on_cpu(100);
+  require(liftblas_set_gpu_mode(LIFTBLAS_GPU_ALWAYS) == 0 && liftblas_get_gpu_mode() == LIFTBLAS_GPU_ALWAYS);
+  require(liftblas_start_gpu() == LIFTBLAS_READY);
+  require_on_gpu(200);
+  require(counters().cpu_calls == 1 && counters().cpu_flops == 2e6 && counters().gpu_calls == 1 && counters().gpu_flops == 16e6);
+  liftblas_counters older{.cpu_calls = 77};
+  liftblas_get_counters(&older, sizeof older.gpu_calls);
+  require(older.gpu_calls == 1 && older.cpu_calls == 77);
+}
+
+// Mixed, checked calls from 8 threads, with forks, for `argument()` seconds.
+SCENARIO(soak) {
+  const double seconds = std::atof(argument());
+  const double start = now();
+  const Index largest = on_real_gpu() ? 1500 : 60;
+  std::vector<std::jthread> threads(8);
+  for (std::size_t number = 0; number < threads.size(); ++number) {
+    threads[number] = std::jthread([=] {
+      Random random(number);
+      Workload workload(1);
+      while (now() < start + seconds) {
+        const Call& call = workload.set(random_call(random, all_routines[random() % all_routines.size()], largest >> random() % 4));
+        require(workload.run_checked([](const Call& checked) { run_on_cpu(linked_blas(), checked); }, LIFTBLAS_MATH_STRICT), describe(call));
+      }
+    });
+  }
+  for (int sixth = 1; sixth <= 6; ++sixth) {
+    while (now() < start + seconds * (sixth - 0.1) / 6) {
+      if (liftblas_status() == LIFTBLAS_READY) require_in_child([] { require_on_cpu(); });
+      usleep(static_cast<useconds_t>(seconds * 1e6 / 180));
+    }
+    std::printf("at %.0f s: gpu_calls=%lu host_mib=%.0f device_mib=%lu\n", now() - start, counters().gpu_calls, resident_megabytes(), counters().device_bytes >> 20);
+    std::fflush(stdout);
+  }
+}
+
+}  // namespace liftblas::testing

@@ -1,0 +1,39 @@
+// `scenario NAME` is a program linked to libblas.so.3 that does one awkward thing. It exits with 0 if all went well.
+#pragma once
+
+#include <source_location>
+#include <string>
+#include <vector>
+
+#include "liftblas.h"
+#include "tests/libraries/product.hpp"
+
+namespace liftblas::testing {
+
+bool add_scenario(const char* name, void (*body)());
+
+#define SCENARIO(name)                                              \
+  static void name();                                               \
+  [[maybe_unused]] static const bool name##_added = add_scenario(#name, name); \
+  static void name()
+
+void require(bool condition, const std::string& detail = "", std::source_location place = std::source_location::current());
+
+// The word after the scenario's name.
+const char* argument();
+
+liftblas_counters counters();
+
+// Multiplies once, and requires the right result by that route.
+void require_on_gpu(int order = 96, std::source_location place = std::source_location::current());
+void require_on_cpu(int order = 96, std::source_location place = std::source_location::current());
+
+// The folders in /proc of this process's threads with that name.
+std::vector<std::string> threads_named(const std::string& name);
+
+double resident_megabytes();
+
+// Runs `body` in a child, which ends by exit(), and requires it to succeed.
+void require_in_child(void (*body)());
+
+}  // namespace liftblas::testing

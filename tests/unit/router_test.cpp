@@ -1,0 +1,137 @@
+// The router as a pure function, on described machines.
+#include "router/router.hpp"
+
+#include <gtest/gtest.h>
+
+#include "router/cost.hpp"
+#include "router/profile.hpp"
+#include "tests/support/problem.hpp"
+#include "workload/call_text.hpp"
+
+namespace liftblas {
+namespace {
+
+struct Described {
+  Host host;
+  std::vector<Card> cards;
+
+  [[nodiscard]] Decision decision(const char* call, Situation situation = {.has_started = true}) const {
+    return decide(parse_call(call), {host, cards}, situation);
+  }
+  [[nodiscard]] std::string reason(const char* call, Situation situation = {.has_started = true}) const {
+    return name_of(decision(call, situation).reason);
+  }
+};
+
+Host host_of(Processor processor, CpuBlasKind kind = CpuBlasKind::other) { return describe_host(processor, {.kind = kind}, processor.threads); }
+
+Card card_of(int capability, int multiprocessors, int fp64_ratio, std::uint64_t gigabytes, Link link, liftblas_math math = LIFTBLAS_MATH_STRICT) {
+  return describe_card({.memory_bytes = gigabytes << 30, .compute_capability = capability, .multiprocessors = multiprocessors,
+                        .clock_khz = 1'800'000, .fp64_ratio = fp64_ratio}, link, math);
+}
+
+const Described data_centre{host_of({2.7, 8, 16}), {card_of(90, 132, 2, 80, {5, 16})}};
+const Described gaming{host_of({4.5, 4, 24, 2}), {card_of(86, 28, 64, 12, {4, 16})}};
+const Described laptop{host_of({3.2, 4, 8, 2}), {card_of(75, 14, 32, 2, {3, 4})}};
+
+TEST(Router, ADataCentreCardTakesLargeCallsOfEveryRoutine) {
+  for (const Routine routine : all_routines) {
+    const std::string name = name_of(routine.family, routine.type).c_str();
+    EXPECT_EQ(data_centre.reason((name + " 2048").c_str()), "faster") << name;
+    EXPECT_EQ(data_centre.reason((name + " 64").c_str()), "small") << name;
+  }
+}
+
+TEST(Router, AThinUpdateIsBoundByTheBusHoweverLarge) {
+  EXPECT_EQ(data_centre.reason("dgemm 30000x30000x8 beta=1"), "cpu-faster");
+  EXPECT_EQ(data_centre.reason("dgemm 30000x30000x512 beta=1"), "faster");
+}
+
+TEST(Router, AGamingCardGetsSinglePrecisionButNotDouble) {
+  EXPECT_EQ(gaming.reason("sgemm 8192"), "faster");
+  EXPECT_EQ(gaming.reason("dgemm 8192"), "cpu-faster");
+  const Described emulating{host_of({4, 4, 8, 2}), {card_of(86, 28, 64, 12, {4, 16}, LIFTBLAS_MATH_EMULATED)}};
+  EXPECT_EQ(emulating.reason("dgemm 8192"), "faster");
+}
+
+TEST(Router, ALaptopsSlowLinkNeedsLargerCalls) {
+  EXPECT_EQ(laptop.reason("sgemm 4096x4096x64"), "cpu-faster");
+  EXPECT_EQ(laptop.reason("sgemm 4096"), "faster");
+  EXPECT_EQ(laptop.reason("sgemm 40000"), "faster");
+}
+
+TEST(Router, ASlowerCpuBlasHandsOverSooner) {
+  const Described netlib{host_of({4.5, 4, 24, 2}, CpuBlasKind::netlib), gaming.cards};
+  const Described one_thread{describe_host({4.5, 4, 24, 2}, {}, 1), gaming.cards};
+  EXPECT_EQ(netlib.reason("dgemm 256"), "faster");
+  EXPECT_EQ(one_thread.reason("dgemm 4096"), "faster");
+}
+
+TEST(Router, AutoStartsTheGpuOnceTheSavingsWouldHavePaid) {
+  EXPECT_EQ(data_centre.reason("dgemm 1000", {}), "start-up");
+  EXPECT_EQ(data_centre.reason("dgemm 1000", {.savings_passed_up = start_up_seconds}), "faster");
+  EXPECT_EQ(data_centre.reason("dgemm 8192", {}), "faster");
+  EXPECT_EQ(data_centre.reason("dgemm 1000", {.mode = LIFTBLAS_GPU_EAGER}), "faster");
+}
+
+TEST(Router, ABusyGpuIsWaitedForOnlyIfThatIsSooner) {
+  EXPECT_EQ(data_centre.reason("dgemm 1024", {.has_started = true, .busy_seconds = 0.03}), "busy");
+  EXPECT_EQ(data_centre.reason("dgemm 8192", {.has_started = true, .busy_seconds = 0.03}), "faster");
+}
+
+TEST(Router, TheModesOverruleTheEstimates) {
+  EXPECT_EQ(laptop.reason("dgemm 1", {.mode = LIFTBLAS_GPU_ALWAYS, .busy_seconds = 9}), "always");
+  EXPECT_EQ(laptop.reason("dgemm 9x9x0", {.mode = LIFTBLAS_GPU_ALWAYS}), "no-work");
+  EXPECT_EQ(data_centre.reason("dgemm 8192", {.mode = LIFTBLAS_GPU_OFF}), "off");
+}
+
+TEST(Router, MoreCardsAreTakenOnlyWhereTheyHelp) {
+  const Described four{data_centre.host, std::vector(4, data_centre.cards[0])};
+  EXPECT_EQ(four.decision("dgemm 65536").cards, 4);
+  EXPECT_EQ(four.decision("dgemm 768").cards, 1);
+}
+
+TEST(Router, SizesPastThirtyTwoBitsGetSaneEstimates) {
+  for (const char* call : {"dgemm 2000000", "dgemm 900000000x64x64", "zherk 64x900000000", "strsm 900000000x200 RLNN"}) {
+    const Decision decision = data_centre.decision(call);
+    EXPECT_TRUE(decision.gpu_seconds > 1 && decision.gpu_seconds < 1e7 && decision.cpu_seconds > 1) << call;
+  }
+}
+
+// Or the route of a call would depend on whether the GPU had been started.
+TEST(Router, ThePresumedCardMissesNoGain) {
+  testing::Random random(1);
+  const Card presumed = presumed_card();
+  for (int round = 0; round < 3000; ++round) {
+    const Call call = testing::random_call(random, all_routines[round % all_routines.size()], 64 << round % 9);
+    const Situation eager{.mode = LIFTBLAS_GPU_EAGER};
+    const bool gains = means_gpu(decide(call, {data_centre.host, data_centre.cards}, eager).reason);
+    EXPECT_TRUE(!gains || means_gpu(decide(call, {data_centre.host, {&presumed, 1}}, eager).reason)) << testing::describe(call);
+  }
+}
+
+// A file of format 1, which every later release must read.
+constexpr std::string_view stored_profile =
+    "# Written by liftblas tune.\nformat = 1\nprocessor = A CPU\ncpu_blas = OpenBLAS\ncard = A card\ncore_gflops = 50.000\n"
+    "core_gb_per_s = 8.000\ncopy_thread_gb_per_s = 4.000\nlink_gb_per_s = 20.000\ncard_single_gflops = 9000.000\n"
+    "card_double_gflops = 300.000\nend\n";
+
+TEST(Profile, IsReadBackWholeAndAppliesOnlyToItsOwnHardware) {
+  const Profile profile = parse_profile(stored_profile, "A CPU").profile.value_or(Profile{});
+  EXPECT_EQ(profile.text(), stored_profile);
+  Card card = data_centre.cards[0];
+  profile.adjust(card, {.name = "Another card"}, LIFTBLAS_MATH_STRICT);
+  EXPECT_EQ(card.double_flops, data_centre.cards[0].double_flops);
+  profile.adjust(card, {.name = "A card"}, LIFTBLAS_MATH_STRICT);
+  EXPECT_EQ(card.double_flops, 300e9);
+  EXPECT_EQ(parse_profile(stored_profile, "Another CPU").objection, "it was measured on another processor");
+}
+
+TEST(Profile, IsRefusedIfCutShortAnywhere) {
+  for (std::size_t length = 0; length + 1 < stored_profile.size(); ++length) {
+    EXPECT_FALSE(parse_profile(stored_profile.substr(0, length), "A CPU").profile) << length;
+  }
+}
+
+}  // namespace
+}  // namespace liftblas

@@ -1,0 +1,62 @@
+#include <gtest/gtest.h>
+
+#include "gpu/deny_list.hpp"
+#include "router/hardware.hpp"
+#include "system/cores.hpp"
+#include "system/local_rank.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace liftblas::testing {
+namespace {
+
+TEST(Cores, TheTightestCgroupQuotaCounts) {
+  const Scratch root;
+  root.write("a/cpu.max", "250000 100000\n");
+  root.write("a/b/cpu.max", "max 100000\n");
+  root.write("cpu,cpuacct/c/cpu.cfs_quota_us", "50000\n");
+  root.write("cpu,cpuacct/c/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(cgroup_quota(root.path(), "0::/a/b\n"), 2.5);
+  EXPECT_EQ(cgroup_quota(root.path(), "3:memory:/a\n2:cpu,cpuacct:/c\n"), 0.5);
+  EXPECT_EQ(cgroup_quota(root.path(), "0::/\n"), 0);
+}
+
+TEST(Cores, RanksShareThem) { EXPECT_EQ(available_cores(1024).threads, 1); }
+
+TEST(LocalRank, IsReadFromEachLauncher) {
+  for (const auto& [rank, size, text] : {std::array{"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE", "4"},
+                                         {"MPI_LOCALRANKID", "MPI_LOCALNRANKS", "4"},
+                                         {"SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE", "4(x2),3"}}) {
+    setenv(rank, "2", 1);
+    setenv(size, text, 1);
+    EXPECT_EQ(local_rank().rank, 2) << rank;
+    EXPECT_EQ(local_rank().ranks, 4) << size;
+    unsetenv(rank);
+    unsetenv(size);
+  }
+}
+
+TEST(LocalRank, RanksDivideTheCardsOrShareThem) {
+  EXPECT_EQ(devices_of_rank({0, 1, 2, 3}, {1, 2}), (std::vector{1, 3}));
+  EXPECT_EQ(devices_of_rank({4, 6}, {3, 8}), std::vector{6});
+}
+
+TEST(Link, IsAsFastAsItsSlowerEnd) {
+  const Scratch slot;
+  slot.write("max_link_speed", "8.0 GT/s PCIe\n");
+  slot.write("card/max_link_speed", "16.0 GT/s PCIe\n");
+  slot.write("card/current_link_width", "4\n");
+  const Link link = read_link(slot.path() + "/card");
+  EXPECT_EQ(link.generation, 3);
+  EXPECT_EQ(link.lanes, 4);
+}
+
+TEST(DenyList, MatchesWholePartsOfAVersion) {
+  const std::vector<std::string> extra{"550"};
+  EXPECT_TRUE(is_denied("280.13", {}));
+  EXPECT_TRUE(is_denied("550.54.14", extra));
+  EXPECT_FALSE(is_denied("280.130", extra));
+  EXPECT_FALSE(is_denied("5500.1", extra));
+}
+
+}  // namespace
+}  // namespace liftblas::testing
