@@ -1,4 +1,8 @@
-find_package(benchmark REQUIRED)
+find_package(benchmark QUIET)
+if(NOT benchmark_FOUND)
+  message(WARNING "Building without the benchmarks: they need libbenchmark-dev")
+  return()
+endif()
 
 add_library(bench-support STATIC harness.cpp)
 target_link_libraries(bench-support PUBLIC liftblas-workload blas benchmark::benchmark)

@@ -10,7 +10,8 @@ namespace {
 template <class Function, class Use>
 void add_comparison(const std::string& name, const char* symbol, Use use) {
   add_row(name, [=](benchmark::UserCounters& counters) {
-    const std::array functions{reinterpret_cast<Function>(cpu_library().find(symbol)), reinterpret_cast<Function>(dlsym(RTLD_DEFAULT, symbol))};
+    const std::array functions{reinterpret_cast<Function>(cpu_library().find(symbol)),
+                               reinterpret_cast<Function>(dlsym(RTLD_DEFAULT, symbol))};
     constexpr int batch = 2000;
     std::array<std::vector<double>, 2> seconds;
     for (std::size_t round = 0; round < 1000; ++round) {
@@ -43,7 +44,8 @@ int main(int argc, char** argv) {
     dgemm("N", "N", &four, &four, &four, &alpha, x, &four, x, &four, &beta, output.data(), &four);
   });
   add_comparison<void (*)(int, int, int, int, int, int, double, P, int, P, int, double, P, int)>(
-      "cblas_dgemm 4", "cblas_dgemm", [x](auto dgemm) { dgemm(101, 111, 111, 4, 4, 4, alpha, x, 4, x, 4, beta, output.data(), 4); });
+      "cblas_dgemm 4", "cblas_dgemm",
+      [x](auto dgemm) { dgemm(101, 111, 111, 4, 4, 4, alpha, x, 4, x, 4, beta, output.data(), 4); });
   add_comparison<double (*)(P, P, P, P, P)>("ddot 4", "ddot_", [x](auto ddot) { ddot(&four, x, &stride, x, &stride); });
   return run_rows();
 }

@@ -24,8 +24,8 @@ class Peers {
     const Call& call = workload_.set(parse_call(name));
     const double seconds = time_liftblas(call);
     const double resident = resident_seconds(call);
-    const double up = bytes_of(call, Operand::a) + bytes_of(call, Operand::b) +
-                      (reads_result(call) ? bytes_of(call, Operand::c) : 0);
+    const double up =
+        bytes_of(call, Operand::a) + bytes_of(call, Operand::b) + (reads_result(call) ? bytes_of(call, Operand::c) : 0);
     counters["resident_ms"] = resident * 1e3;
     counters["floor_ms"] = std::max({resident, up / bus_.up, bytes_of(call, Operand::c) / bus_.down}) * 1e3;
     if (!nvblas_.empty()) counters["nvblas_ms"] = time_nvblas(call) * 1e3;
@@ -76,8 +76,10 @@ class Peers {
 
 int run(std::vector<std::string> arguments) {
   const bool alone = std::erase(arguments, "--alone") > 0;
-  if (arguments.empty()) throw std::runtime_error("usage: bench-peers [--alone] 'dgemm 4096' 'dsyrk 1024x262144 LT' ...");
-  if (liftblas_start_gpu() != LIFTBLAS_READY) throw std::runtime_error(std::string("no GPU: ") + liftblas_status_reason());
+  if (arguments.empty())
+    throw std::runtime_error("usage: bench-peers [--alone] 'dgemm 4096' 'dsyrk 1024x262144 LT' ...");
+  if (liftblas_start_gpu() != LIFTBLAS_READY)
+    throw std::runtime_error(std::string("no GPU: ") + liftblas_status_reason());
   liftblas_set_gpu_mode(LIFTBLAS_GPU_ALWAYS);
   Peers peers(alone);
   benchmark::AddCustomContext("pinned_up_gb_per_s", std::to_string(peers.bus().up * 1e-9));

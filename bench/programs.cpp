@@ -8,7 +8,8 @@
 #include <vector>
 
 using Pointer = const void*;
-extern "C" void dgemm_(Pointer, Pointer, Pointer, Pointer, Pointer, Pointer, Pointer, Pointer, Pointer, Pointer, Pointer, Pointer, Pointer);
+extern "C" void dgemm_(Pointer, Pointer, Pointer, Pointer, Pointer, Pointer, Pointer, Pointer, Pointer, Pointer,
+                       Pointer, Pointer, Pointer);
 
 namespace {
 
@@ -26,7 +27,8 @@ void multiply(int order, int times) {
   std::vector<double> c(a.size());
   const double alpha = 1;
   const double beta = 0;
-  for (int i = 0; i < times; ++i) dgemm_("N", "N", &order, &order, &order, &alpha, a.data(), &order, a.data(), &order, &beta, c.data(), &order);
+  for (int i = 0; i < times; ++i)
+    dgemm_("N", "N", &order, &order, &order, &alpha, a.data(), &order, a.data(), &order, &beta, c.data(), &order);
 }
 
 // Netlib's LAPACK, since OpenBLAS's own never calls libblas.so.3.

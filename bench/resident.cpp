@@ -63,7 +63,9 @@ cublasStatus_t call_cublas(const Call& call, Arguments... arguments) {
 
 template <class T>
 cublasStatus_t run(const Call& call, void* a, void* b, void* c) {
-  const auto to_op = [](Op op) { return op == Op::none ? CUBLAS_OP_N : op == Op::transpose ? CUBLAS_OP_T : CUBLAS_OP_C; };
+  const auto to_op = [](Op op) {
+    return op == Op::none ? CUBLAS_OP_N : op == Op::transpose ? CUBLAS_OP_T : CUBLAS_OP_C;
+  };
   const auto side = call.side == Side::left ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT;
   const auto uplo = call.uplo == Uplo::lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
   const auto diag = call.diag == Diag::unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
@@ -72,10 +74,12 @@ cublasStatus_t run(const Call& call, void* a, void* b, void* c) {
   const auto lda = static_cast<int>(call.lda), ldb = static_cast<int>(call.ldb), ldc = static_cast<int>(call.ldc);
   alignas(16) const T alpha = from_scalar<T>(call.alpha);
   alignas(16) const T beta = from_scalar<T>(call.beta);
-  if (is_symmetric_product(call.family)) return call_cublas(call, side, uplo, m, n, &alpha, a, lda, b, ldb, &beta, c, ldc);
+  if (is_symmetric_product(call.family))
+    return call_cublas(call, side, uplo, m, n, &alpha, a, lda, b, ldb, &beta, c, ldc);
   if (is_rank_k(call.family)) return call_cublas(call, uplo, trans, n, k, &alpha, a, lda, &beta, c, ldc);
   if (is_rank_2k(call.family)) return call_cublas(call, uplo, trans, n, k, &alpha, a, lda, b, ldb, &beta, c, ldc);
-  if (call.family == Family::trmm) return call_cublas(call, side, uplo, trans, diag, m, n, &alpha, a, lda, b, ldb, c, ldc);
+  if (call.family == Family::trmm)
+    return call_cublas(call, side, uplo, trans, diag, m, n, &alpha, a, lda, b, ldb, c, ldc);
   if (call.family == Family::trsm) return call_cublas(call, side, uplo, trans, diag, m, n, &alpha, a, lda, b, ldb);
   return call_cublas(call, trans, to_op(call.trans_b), m, n, k, &alpha, a, lda, b, ldb, &beta, c, ldc);
 }
@@ -85,8 +89,10 @@ cublasStatus_t run(const Call& call, void* a, void* b, void* c) {
 double resident_seconds(const Call& call) {
   const Memory a = uploaded(call, Operand::a);
   const Memory b = is_rank_k(call.family) ? on_card(1) : uploaded(call, Operand::b);
-  const Memory c = call.beta != zero ? uploaded(call, Operand::c) : on_card(static_cast<std::size_t>(call.m * call.n * element_size(call.type)));
-  return median_of_five([&] { return with_type(call.type, [&]<class T>(T) { return run<T>(call, a.get(), b.get(), c.get()); }); });
+  const Memory c = call.beta != zero ? uploaded(call, Operand::c)
+                                     : on_card(static_cast<std::size_t>(call.m * call.n * element_size(call.type)));
+  return median_of_five(
+      [&] { return with_type(call.type, [&]<class T>(T) { return run<T>(call, a.get(), b.get(), c.get()); }); });
 }
 
 BusRates measure_bus() {

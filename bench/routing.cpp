@@ -18,10 +18,12 @@ std::vector<std::string> sweep() {
       }
     }
   };
-  add({"dgemm", "sgemm", "zgemm", "dgemmtr", "dsymm", "chemm", "dsyrk", "zherk", "ssyr2k", "cher2k", "dtrmm", "dtrsm", "strsm", "ztrmm"},
+  add({"dgemm", "sgemm", "zgemm", "dgemmtr", "dsymm", "chemm", "dsyrk", "zherk", "ssyr2k", "cher2k", "dtrmm", "dtrsm",
+       "strsm", "ztrmm"},
       {"8", "40", "96", "192", "320", "512", "768", "1280", "2048"});
-  add({"dgemm", "sgemm", "cgemm"}, {"8192x8192x8", "4096x4096x32", "4096x4096x64", "4096x4096x256", "1024x1024x64", "8192x8x8192",
-                                    "8192x64x4096", "32x4096x4096 TN", "8192x128x128", "64x64x8192 TN", "256x256x8192 NT"});
+  add({"dgemm", "sgemm", "cgemm"},
+      {"8192x8192x8", "4096x4096x32", "4096x4096x64", "4096x4096x256", "1024x1024x64", "8192x8x8192", "8192x64x4096",
+       "32x4096x4096 TN", "8192x128x128", "64x64x8192 TN", "256x256x8192 NT"});
   add({"dsyrk", "dsyr2k", "cherk", "sgemmtr"}, {"4096x16", "4096x64", "2048x256", "32x8192", "128x8192", "512x8192"});
   add({"dsymm", "dtrmm", "dtrsm", "ctrsm"}, {"4096x8", "4096x64", "2048x256", "32x8192", "128x8192", "512x8192"});
   add({"sgemm", "dtrsm"}, {"4096"});
@@ -44,7 +46,8 @@ class Sweep {
     Times& times = times_[name];
     liftblas_set_gpu_mode(LIFTBLAS_GPU_ALWAYS);
     const std::uint64_t before = gpu_calls();
-    const bool is_right = workload_.run_checked([&](const Call& checked) { run_on_cpu(ours_, checked); }, LIFTBLAS_MATH_STRICT);
+    const bool is_right =
+        workload_.run_checked([&](const Call& checked) { run_on_cpu(ours_, checked); }, LIFTBLAS_MATH_STRICT);
     if (gpu_calls() != before) times.gpu = is_right ? median_time(ours_, call, 5, 0.01) : -1;
   }
 
@@ -59,11 +62,11 @@ class Sweep {
     times.took_gpu = gpu_calls() != before;
     if (times.took_gpu) {
       nap(0.12);  // until OpenBLAS's threads stop spinning
-      times.routed = median_time(ours_, call, 5, 0.02);
+      std::tie(times.gpu, times.routed) = time_in_turn(ours_, call, first);
       const double cold = time_call(cpu_library().blas, call);
       times.cpu = cold > 0.05 ? cold : median_time(cpu_library().blas, call, 3, 0.02);
     } else {
-      time_in_turn(call, first, times);
+      std::tie(times.cpu, times.routed) = time_in_turn(cpu_library().blas, call, first);
     }
     counters["cpu_ms"] = times.cpu * 1e3;
     counters["gpu_ms"] = times.gpu * 1e3;
@@ -91,18 +94,19 @@ class Sweep {
   }
 
  private:
-  // The same code runs on both sides, so only taking turns keeps noise out of the ratio.
-  void time_in_turn(const Call& call, double estimate, Times& times) const {
+  // The route that was taken, forced and as routed. Only taking turns keeps noise out of their ratio.
+  [[nodiscard]] std::pair<double, double> time_in_turn(const CpuBlas& forced, const Call& call, double estimate) const {
     const int batch = std::clamp(static_cast<int>(50e-6 / estimate), 1, 100);
-    std::vector<double> direct;
-    std::vector<double> routed;
-    for (const double end = now() + 0.05; std::ssize(direct) < (estimate > 0.01 ? 7 : 21) || now() < end;) {
-      if (direct.size() % 2 == 0) direct.push_back(time_call(cpu_library().blas, call, batch));
-      routed.push_back(time_call(ours_, call, batch));
-      if (direct.size() < routed.size()) direct.push_back(time_call(cpu_library().blas, call, batch));
+    const std::size_t least = estimate > 0.002 ? 7 : 21;
+    std::array<std::vector<double>, 2> seconds;
+    for (const double end = now() + 0.03; seconds[0].size() < least || now() < end;) {
+      const std::size_t first = seconds[0].size() % 2;
+      for (const std::size_t side : {first, 1 - first}) {
+        liftblas_set_gpu_mode(side == 0 ? LIFTBLAS_GPU_ALWAYS : LIFTBLAS_GPU_EAGER);
+        seconds[side].push_back(time_call(side == 0 ? forced : ours_, call, batch));
+      }
     }
-    times.cpu = median(direct);
-    times.routed = median(routed);
+    return {median(seconds[0]), median(seconds[1])};
   }
 
   CpuBlas ours_ = linked_blas();

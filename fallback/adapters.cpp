@@ -23,9 +23,8 @@ Result forward(Arguments... arguments) {
 
 // Netlib's CBLAS reaches Fortran functions through subroutines that store the result in a last argument.
 template <class T, class Int, Pattern pattern, class Result, class... Arguments>
-constexpr void (*storing)(Arguments..., Result*) = [](Arguments... arguments, Result* result) {
-  *result = forward<T, Int, pattern, Result>(arguments...);
-};
+constexpr void (*storing)(Arguments..., Result*) =
+    [](Arguments... arguments, Result* result) { *result = forward<T, Int, pattern, Result>(arguments...); };
 
 template <class T, class Int, Pattern pattern>
 T cblas_dot(Int n, const T* x, Int incx, const T* y, Int incy) {

@@ -51,7 +51,8 @@ void* backend_function(const char* name, bool wide_integers) {
   void* function = function_at_hand(name, wide_integers);
   if (function == nullptr) function = find_in_any_cpu_blas(name, wide_integers);
   if (function != nullptr) return function;
-  die(backend(wide_integers).path + " has no " + name + ", nor has any other CPU BLAS here. Install OpenBLAS, which has");
+  die(backend(wide_integers).path + " has no " + name +
+      ", nor has any other CPU BLAS here. Install OpenBLAS, which has");
 }
 
 }  // namespace liftblas

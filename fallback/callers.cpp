@@ -43,7 +43,8 @@ Memo<Width> widths;
 Memo<std::optional<BlasLibrary>> wheel_libraries;
 
 void* unless_in_front(void* symbol) {
-  return symbol != nullptr && symbol_defined_by(object_holding(symbol), "liftblas_version") != nullptr ? nullptr : symbol;
+  return symbol != nullptr && symbol_defined_by(object_holding(symbol), "liftblas_version") != nullptr ? nullptr
+                                                                                                       : symbol;
 }
 
 void* wheel_symbol(const char* name, const void* caller) {

@@ -41,7 +41,8 @@ Discovery discover_cpu_blas(const std::string& wanted, bool wide_integers) {
     const std::optional<BlasLibrary> library = name == wanted ? std::nullopt : open_named(name, wide_integers, tried);
     if (!library) continue;
     if (wanted.empty()) return {library, ""};
-    return {library, std::string("LIFTBLAS_CPU_BLAS is not usable: ").append(refusal).append("; using ").append(library->path)};
+    return {library,
+            std::string("LIFTBLAS_CPU_BLAS is not usable: ").append(refusal).append("; using ").append(library->path)};
   }
   const char* package = wide_integers ? "libopenblas64-0-pthread" : "libopenblas0-pthread";
   return {{},

@@ -18,7 +18,8 @@ template <class T>
   const auto for_triangle = [&](const auto& visit) {
     for (Index col = 0; col < call.n; ++col) {
       const Range rows = Mask{call.uplo}.rows_in({{0, call.n}, {col, col + 1}});
-      for (Index row = rows.begin; row < rows.end; ++row) visit(c[row + col * call.ldc], square[row + col * leaf_order]);
+      for (Index row = rows.begin; row < rows.end; ++row)
+        visit(c[row + col * call.ldc], square[row + col * leaf_order]);
     }
   };
   if (call.beta != zero) for_triangle([](const T& element, T& copy) { copy = element; });

@@ -19,8 +19,10 @@ CpuBlasKind kind_of(const BlasLibrary& library) {
   if (library.find("openblas_get_num_threads") != nullptr) return CpuBlasKind::openblas;
   if (library.find("MKL_Get_Max_Threads") != nullptr) return CpuBlasKind::mkl;
   // Debian's BLIS hides its own names in the file that it calls libblas.so.3.
-  if (library.find("bli_arch_string") != nullptr || library.path.find("/blis") != std::string::npos) return CpuBlasKind::blis;
-  return library.find("RowMajorStrg") != nullptr && library.find("ATL_dgemm") == nullptr ? CpuBlasKind::netlib : CpuBlasKind::other;
+  if (library.find("bli_arch_string") != nullptr || library.path.find("/blis") != std::string::npos)
+    return CpuBlasKind::blis;
+  return library.find("RowMajorStrg") != nullptr && library.find("ATL_dgemm") == nullptr ? CpuBlasKind::netlib
+                                                                                         : CpuBlasKind::other;
 }
 
 // A BLAS older than the processor may fall back to kernels several times slower.
@@ -28,14 +30,16 @@ int vector_width_of(const BlasLibrary& library) {
   const char* name = nullptr;
   if (void* core_name = library.find("openblas_get_corename")) {
     name = reinterpret_cast<const char* (*)()>(core_name)();
-  } else if (void *query = library.find("bli_arch_query_id"), *text = library.find("bli_arch_string"); query != nullptr && text != nullptr) {
+  } else if (void* query = library.find("bli_arch_query_id"), *text = library.find("bli_arch_string");
+             query != nullptr && text != nullptr) {
     name = reinterpret_cast<const char* (*)(int)>(text)(reinterpret_cast<int (*)()>(query)());
   }
   const std::string kernels = lower_case(name == nullptr ? "" : name);
   const auto is_any = [&](std::initializer_list<std::string_view> names) {
     return std::any_of(names.begin(), names.end(), [&](std::string_view start) { return kernels.starts_with(start); });
   };
-  if (is_any({"prescott", "core2", "penryn", "nehalem", "atom", "opteron", "barcelona", "generic", "unknown"})) return 2;
+  if (is_any({"prescott", "core2", "penryn", "nehalem", "atom", "opteron", "barcelona", "generic", "unknown"}))
+    return 2;
   return is_any({"haswell", "zen", "sandybridge"}) ? 4 : 0;
 }
 

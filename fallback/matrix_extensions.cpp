@@ -11,7 +11,8 @@ namespace liftblas::supplied {
 namespace {
 
 template <class T, class Int>
-void geadd(const Int* m, const Int* n, const T* alpha, const T* a, const Int* lda, const T* beta, T* c, const Int* ldc) {
+void geadd(const Int* m, const Int* n, const T* alpha, const T* a, const Int* lda, const T* beta, T* c,
+           const Int* ldc) {
   const Int least_ld = std::max<Int>(*m, 1);
   if (const int bad = *m < 0 ? 1 : *n < 0 ? 2 : *lda < least_ld ? 5 : *ldc < least_ld ? 8 : 0) {
     return report_bad_argument("?geadd", type_of<T>, bad, sizeof(Int) == 8);
@@ -24,7 +25,8 @@ void geadd(const Int* m, const Int* n, const T* alpha, const T* a, const Int* ld
 }
 
 template <class T, class Int>
-void cblas_geadd(int layout, Int m, Int n, cblas::ScalarArgument<T> alpha, const T* a, Int lda, cblas::ScalarArgument<T> beta, T* c, Int ldc) {
+void cblas_geadd(int layout, Int m, Int n, cblas::ScalarArgument<T> alpha, const T* a, Int lda,
+                 cblas::ScalarArgument<T> beta, T* c, Int ldc) {
   if (layout != cblas::row_major && layout != cblas::col_major) {
     return report_bad_argument("?geadd", type_of<T>, 0, sizeof(Int) == 8);
   }
@@ -58,7 +60,8 @@ struct MatrixCopy {
       for (Index col = 0; col < cols; ++col) {
         for (Index row = first_row; row < end_row; ++row) {
           const T element = op >= cblas::conj_trans ? conjugate(a[row + col * lda]) : a[row + col * lda];
-          b[transposes ? col + row * ldb : row + col * ldb] = alpha == T{1} ? element : combination(alpha, element, T{}, T{});
+          b[transposes ? col + row * ldb : row + col * ldb] =
+              alpha == T{1} ? element : combination(alpha, element, T{}, T{});
         }
       }
     }
@@ -74,13 +77,15 @@ struct MatrixCopy {
 
 template <class T, class Int>
 void copy_out_of_place(const MatrixCopy<T>& copy, const T* a, Int lda, T* b, Int ldb) {
-  if (const int bad = copy.first_bad_argument(lda, ldb, 9)) return report_bad_argument("?omatcopy", type_of<T>, bad, sizeof(Int) == 8);
+  if (const int bad = copy.first_bad_argument(lda, ldb, 9))
+    return report_bad_argument("?omatcopy", type_of<T>, bad, sizeof(Int) == 8);
   copy.run(a, lda, b, ldb);
 }
 
 template <class T, class Int>
 void copy_in_place(const MatrixCopy<T>& copy, T* a, Int lda, Int ldb) {
-  if (const int bad = copy.first_bad_argument(lda, ldb, 8)) return report_bad_argument("?imatcopy", type_of<T>, bad, sizeof(Int) == 8);
+  if (const int bad = copy.first_bad_argument(lda, ldb, 8))
+    return report_bad_argument("?imatcopy", type_of<T>, bad, sizeof(Int) == 8);
   if ((!copy.transposes && lda == ldb) || copy.rows == 0 || copy.cols == 0) return copy.run(a, lda, a, ldb);
   auto* const original = static_cast<T*>(std::malloc(static_cast<std::size_t>(copy.rows * copy.cols) * sizeof(T)));
   if (original == nullptr) die("imatcopy has no memory for its copy of the matrix");
@@ -102,20 +107,25 @@ template <class T, class Int>
 void offer_all(Lookup& lookup) {
   lookup.offer<T>("?geadd_", geadd<T, Int>);
   lookup.offer<T>("cblas_?geadd", cblas_geadd<T, Int>);
-  lookup.offer<T>("?omatcopy_", +[](const char* layout, const char* op, const Int* rows, const Int* cols, const T* alpha, const T* a,
-                                    const Int* lda, T* b, const Int* ldb) {
-    copy_out_of_place(from_fortran(layout, op, rows, cols, alpha), a, *lda, b, *ldb);
-  });
-  lookup.offer<T>("?imatcopy_", +[](const char* layout, const char* op, const Int* rows, const Int* cols, const T* alpha, T* a,
-                                    const Int* lda, const Int* ldb) {
-    copy_in_place(from_fortran(layout, op, rows, cols, alpha), a, *lda, *ldb);
-  });
-  lookup.offer<T>("cblas_?omatcopy", +[](int layout, int op, Int rows, Int cols, cblas::ScalarArgument<T> alpha, const T* a, Int lda, T* b, Int ldb) {
-    copy_out_of_place<T>({layout, op, rows, cols, cblas::value_of(alpha)}, a, lda, b, ldb);
-  });
-  lookup.offer<T>("cblas_?imatcopy", +[](int layout, int op, Int rows, Int cols, cblas::ScalarArgument<T> alpha, T* a, Int lda, Int ldb) {
-    copy_in_place<T>({layout, op, rows, cols, cblas::value_of(alpha)}, a, lda, ldb);
-  });
+  lookup.offer<T>(
+      "?omatcopy_", +[](const char* layout, const char* op, const Int* rows, const Int* cols, const T* alpha,
+                        const T* a, const Int* lda, T* b, const Int* ldb) {
+        copy_out_of_place(from_fortran(layout, op, rows, cols, alpha), a, *lda, b, *ldb);
+      });
+  lookup.offer<T>(
+      "?imatcopy_",
+      +[](const char* layout, const char* op, const Int* rows, const Int* cols, const T* alpha, T* a, const Int* lda,
+          const Int* ldb) { copy_in_place(from_fortran(layout, op, rows, cols, alpha), a, *lda, *ldb); });
+  lookup.offer<T>(
+      "cblas_?omatcopy",
+      +[](int layout, int op, Int rows, Int cols, cblas::ScalarArgument<T> alpha, const T* a, Int lda, T* b, Int ldb) {
+        copy_out_of_place<T>({layout, op, rows, cols, cblas::value_of(alpha)}, a, lda, b, ldb);
+      });
+  lookup.offer<T>(
+      "cblas_?imatcopy",
+      +[](int layout, int op, Int rows, Int cols, cblas::ScalarArgument<T> alpha, T* a, Int lda, Int ldb) {
+        copy_in_place<T>({layout, op, rows, cols, cblas::value_of(alpha)}, a, lda, ldb);
+      });
 }
 
 }  // namespace

@@ -63,7 +63,8 @@ void report_bad_argument(std::string_view pattern, Type type, int position, bool
 template <class T>
 class Strided {
  public:
-  Strided(T* data, Index length, Index stride) : first_(stride < 0 ? data - (length - 1) * stride : data), stride_(stride) {}
+  Strided(T* data, Index length, Index stride)
+      : first_(stride < 0 ? data - (length - 1) * stride : data), stride_(stride) {}
   T& operator[](Index i) const { return first_[i * stride_]; }
 
  private:

@@ -14,10 +14,16 @@ bool is_valid(Uplo uplo) { return uplo == Uplo::upper || uplo == Uplo::lower; }
 Range stored_rows(Uplo uplo, Index n, Index col) { return Mask{uplo}.rows_in({{0, n}, {col, col + 1}}); }
 
 template <class T, class Int>
-void sbmv(const char* uplo_letter, const Int* n, const Int* k, const T* alpha, const T* a, const Int* lda, const T* x_data,
-          const Int* incx, const T* beta, T* y_data, const Int* incy) {
+void sbmv(const char* uplo_letter, const Int* n, const Int* k, const T* alpha, const T* a, const Int* lda,
+          const T* x_data, const Int* incx, const T* beta, T* y_data, const Int* incy) {
   const Uplo uplo = to_uplo(uplo_letter);
-  if (const int bad = !is_valid(uplo) ? 1 : *n < 0 ? 2 : *k < 0 ? 3 : *lda <= *k ? 6 : *incx == 0 ? 8 : *incy == 0 ? 11 : 0) {
+  if (const int bad = !is_valid(uplo) ? 1
+                      : *n < 0        ? 2
+                      : *k < 0        ? 3
+                      : *lda <= *k    ? 6
+                      : *incx == 0    ? 8
+                      : *incy == 0    ? 11
+                                      : 0) {
     return report_bad_argument("?sbmv ", type_of<T>, bad, sizeof(Int) == 8);
   }
   const Strided x(x_data, *n, *incx);
@@ -35,8 +41,8 @@ void sbmv(const char* uplo_letter, const Int* n, const Int* k, const T* alpha, c
 
 // A += alpha (x y^T + y x^T), where a null `lda` means packed columns.
 template <class T, class Int>
-void syr2(const char* uplo_letter, const Int* n, const T* alpha, const T* x_data, const Int* incx, const T* y_data, const Int* incy,
-          T* a, const Int* lda) {
+void syr2(const char* uplo_letter, const Int* n, const T* alpha, const T* x_data, const Int* incx, const T* y_data,
+          const Int* incy, T* a, const Int* lda) {
   const Uplo uplo = to_uplo(uplo_letter);
   const bool is_narrow = lda != nullptr && *lda < std::max<Int>(*n, 1);
   if (const int bad = !is_valid(uplo) ? 1 : *n < 0 ? 2 : *incx == 0 ? 5 : *incy == 0 ? 7 : is_narrow ? 9 : 0) {
@@ -54,7 +60,8 @@ void syr2(const char* uplo_letter, const Int* n, const T* alpha, const T* x_data
 }
 
 template <class T, class Int>
-void spr2(const char* uplo, const Int* n, const T* alpha, const T* x, const Int* incx, const T* y, const Int* incy, T* a) {
+void spr2(const char* uplo, const Int* n, const T* alpha, const T* x, const Int* incx, const T* y, const Int* incy,
+          T* a) {
   syr2<T, Int>(uplo, n, alpha, x, incx, y, incy, a, nullptr);
 }
 

@@ -15,7 +15,8 @@ void axpby(const Int* n, const T* alpha, const T* x, const Int* incx, const T* b
 }
 
 template <class T, class Int>
-void cblas_axpby(Int n, cblas::ScalarArgument<T> alpha, const T* x, Int incx, cblas::ScalarArgument<T> beta, T* y, Int incy) {
+void cblas_axpby(Int n, cblas::ScalarArgument<T> alpha, const T* x, Int incx, cblas::ScalarArgument<T> beta, T* y,
+                 Int incy) {
   const T alpha_value = cblas::value_of(alpha), beta_value = cblas::value_of(beta);
   axpby(&n, &alpha_value, x, &incx, &beta_value, y, &incy);
 }

@@ -6,7 +6,6 @@ for type = strsplit(getenv("TYPES"))
   c = a * b;
   seconds = [];
   do
-    clear c;
     tic;
     c = a * b;
     seconds(end + 1) = toc;

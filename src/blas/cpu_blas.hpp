@@ -58,15 +58,14 @@ template <class T, class Int>
   }
 
   if (call.family == Family::gemm) {
-    call_fortran(entry, &trans_a, &trans_b, &m, &n, &k, &alpha, call.a, &lda, call.b, &ldb, &beta, call.c, &ldc,
-                 length, length);
+    call_fortran(entry, &trans_a, &trans_b, &m, &n, &k, &alpha, call.a, &lda, call.b, &ldb, &beta, call.c, &ldc, length,
+                 length);
   } else if (call.family == Family::gemmtr) {
     if (entry == nullptr) return blas.supplied_gemmtr(blas, call);
-    call_fortran(entry, &uplo, &trans_a, &trans_b, &n, &k, &alpha, call.a, &lda, call.b, &ldb, &beta, call.c,
-                 &ldc, length, length, length);
+    call_fortran(entry, &uplo, &trans_a, &trans_b, &n, &k, &alpha, call.a, &lda, call.b, &ldb, &beta, call.c, &ldc,
+                 length, length, length);
   } else if (is_symmetric_product(call.family)) {
-    call_fortran(entry, &side, &uplo, &m, &n, &alpha, call.a, &lda, call.b, &ldb, &beta, call.c, &ldc, length,
-                 length);
+    call_fortran(entry, &side, &uplo, &m, &n, &alpha, call.a, &lda, call.b, &ldb, &beta, call.c, &ldc, length, length);
   } else if (is_rank_k(call.family)) {
     call_fortran(entry, &uplo, &trans_a, &n, &k, &alpha, call.a, &lda, &beta, call.c, &ldc, length, length);
   } else if (is_rank_2k(call.family)) {

@@ -78,8 +78,8 @@ struct HostMatrix {
 constexpr Rect whole(Extent extent) { return {{0, extent.rows}, {0, extent.cols}}; }
 
 constexpr Mask mask_of(const Call& call, Operand operand) {
-  const bool triangular = operand == Operand::a ? has_side(call.family)
-                                                : operand == Operand::c && writes_triangle(call.family);
+  const bool triangular =
+      operand == Operand::a ? has_side(call.family) : operand == Operand::c && writes_triangle(call.family);
   if (!triangular) return {};
   return {call.uplo, is_in_place(call.family) && call.diag == Diag::unit, is_hermitian(call.family)};
 }

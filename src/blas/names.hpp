@@ -20,8 +20,8 @@ struct RoutineName {
   [[nodiscard]] const char* c_str() const { return letters.data(); }
 };
 
-inline constexpr std::array<std::string_view, family_count> family_stems{
-    "gemm", "gemmtr", "symm", "hemm", "syrk", "herk", "syr2k", "her2k", "trmm", "trsm"};
+inline constexpr std::array<std::string_view, family_count> family_stems{"gemm", "gemmtr", "symm",  "hemm", "syrk",
+                                                                         "herk", "syr2k",  "her2k", "trmm", "trsm"};
 
 constexpr RoutineName name_of(Family family, Type type) {
   RoutineName name{{"sdcz"[static_cast<int>(type)]}};

@@ -54,7 +54,8 @@ void* cpu_function(const char* name, bool wide_integers) {
 
 void cpu_functions(const char* const* names, std::size_t count, bool wide_integers, void** functions) {
   persistently([&] {
-    for (std::size_t i = 0; i < count; ++i) functions[i] = names[i] == nullptr ? nullptr : function_at_hand(names[i], wide_integers);
+    for (std::size_t i = 0; i < count; ++i)
+      functions[i] = names[i] == nullptr ? nullptr : function_at_hand(names[i], wide_integers);
   });
 }
 
@@ -73,8 +74,10 @@ constexpr CoreApi api{
     .cpu_functions = cpu_functions,
     .is_preloaded = [](const void* front) { return persistently([&] { return is_preloaded(front); }); },
     .foreign_function = [](auto... arguments) { return persistently([&] { return foreign_function(arguments...); }); },
-    .wheel_function = [](const char* name, const void* caller,
-                         const NameScheme& scheme) { return persistently([&] { return wheel_function(name, caller, scheme); }); },
+    .wheel_function =
+        [](const char* name, const void* caller, const NameScheme& scheme) {
+          return persistently([&] { return wheel_function(name, caller, scheme); });
+        },
     .tiny_volume = &Runtime::tiny_limit,
     .begin = begin,
     .end = end,

@@ -24,7 +24,9 @@ void register_stop() {
 
 std::string options_of(const Call& call) {
   std::string text;
-  const auto add = [&](const char* key, auto letter) { text.append(" ").append(key).append("=") += static_cast<char>(letter); };
+  const auto add = [&](const char* key, auto letter) {
+    text.append(" ").append(key).append("=") += static_cast<char>(letter);
+  };
   if (has_side(call.family)) add("side", call.side);
   if (call.family != Family::gemm) add("uplo", call.uplo);
   if (!is_symmetric_product(call.family)) add("trans", call.trans_a);
@@ -43,19 +45,22 @@ Runtime& Runtime::get() {
   // Racing threads each make one and one publishes, because a lock here could be held across a fork.
   const SettingsLoader loader = load_settings();
   const StoredProfile stored = load_profile(user_config_file(profile_file));
-  std::unique_ptr<Runtime> made(new Runtime({.settings = loader.settings,
-                                             .profile = stored.profile,
-                                             .module_folder = folder_of(file_holding(reinterpret_cast<void*>(register_stop))),
-                                             .place = local_rank(),
-                                             .register_stop = register_stop}));
+  std::unique_ptr<Runtime> made(
+      new Runtime({.settings = loader.settings,
+                   .profile = stored.profile,
+                   .module_folder = folder_of(file_holding(reinterpret_cast<void*>(register_stop))),
+                   .place = local_rank(),
+                   .register_stop = register_stop}));
   Runtime* first = nullptr;
   if (!published_.compare_exchange_strong(first, made.get())) return *first;
   Runtime& runtime = *made.release();
   runtime.set_mode(runtime.mode_);
-  pthread_atfork(nullptr, nullptr, [] {
-    instance().gpu_.note_fork();
-    instance().statistics_.clear();
-  });
+  pthread_atfork([] { instance().gpu_.fork_gate().before_fork(); },
+                 [] { instance().gpu_.fork_gate().after_fork_in_parent(); },
+                 [] {
+                   instance().gpu_.after_fork_in_child();
+                   instance().statistics_.clear();
+                 });
   if (const std::string& path = runtime.settings().log_file; !path.empty()) log_to_file(path.c_str());
   for (const std::string& warning : loader.warnings) warn({warning});
   if (!stored.objection.empty() && runtime.settings().log != LogLevel::off) warn({stored.objection});
@@ -76,7 +81,8 @@ bool Runtime::begin(const Call& call, const CpuBlas& blas, Ticket& ticket) {
     if (const std::optional<Profile>& profile = gpu_.options().profile) profile->adjust(host, blas);
   }
   Decision decision;
-  const bool is_done = offload(gpu_, call, blas, host, {.mode = mode_, .savings_passed_up = savings_passed_up_}, decision);
+  const bool is_done =
+      offload(gpu_, call, blas, host, {.mode = mode_, .savings_passed_up = savings_passed_up_}, decision);
   const QuietArithmetic arithmetic;
   if (decision.reason == Reason::start_up) savings_passed_up_ += decision.cpu_seconds - decision.gpu_seconds;
   ticket = {ticket.started, decision.cpu_seconds, decision.gpu_seconds, static_cast<std::uint8_t>(decision.reason)};
@@ -92,11 +98,13 @@ void Runtime::end(const Call& call, const Ticket& ticket) {
 
 void Runtime::log_call(const Call& call, const Ticket& ticket, double seconds) const {
   const auto reason = static_cast<Reason>(ticket.reason);
-  std::string line = std::string(name_of(call).c_str()) + " m=" + std::to_string(call.m) + " n=" + std::to_string(call.n) +
-                     " k=" + std::to_string(call.k) + options_of(call) + (means_gpu(reason) ? " route=gpu" : " route=cpu") +
-                     " reason=" + name_of(reason) + " ms=" + fixed(seconds * 1e3, 3);
+  std::string line = std::string(name_of(call).c_str()) + " m=" + std::to_string(call.m) +
+                     " n=" + std::to_string(call.n) + " k=" + std::to_string(call.k) + options_of(call) +
+                     (means_gpu(reason) ? " route=gpu" : " route=cpu") + " reason=" + name_of(reason) +
+                     " ms=" + fixed(seconds * 1e3, 3);
   if (ticket.cpu_seconds > 0) line += " cpu_estimate_ms=" + fixed(ticket.cpu_seconds * 1e3, 3);
-  if (ticket.gpu_seconds > 0 && reason != Reason::no_gpu) line += " gpu_estimate_ms=" + fixed(ticket.gpu_seconds * 1e3, 3);
+  if (ticket.gpu_seconds > 0 && reason != Reason::no_gpu)
+    line += " gpu_estimate_ms=" + fixed(ticket.gpu_seconds * 1e3, 3);
   if (reason == Reason::no_gpu) line.append(" detail=\"").append(gpu_.state_text()).append("\"");
   log_line({line});
 }

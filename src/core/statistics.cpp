@@ -53,15 +53,16 @@ std::string Statistics::summary() const {
     const auto& [gpu, cpu] = routines_[slot_of(routine.family, routine.type)];
     if (gpu.calls + cpu.calls == 0) continue;
     text += row(name_of(routine.family, routine.type).c_str(),
-                {std::to_string(gpu.calls), fixed(gpu.seconds, 3), fixed(gpu.flops * 1e-9, 1), std::to_string(cpu.calls),
-                 fixed(cpu.seconds, 3), fixed(cpu.flops * 1e-9, 1)});
+                {std::to_string(gpu.calls), fixed(gpu.seconds, 3), fixed(gpu.flops * 1e-9, 1),
+                 std::to_string(cpu.calls), fixed(cpu.seconds, 3), fixed(cpu.flops * 1e-9, 1)});
   }
   if (text.empty()) return text;
   text = row("routine", {"GPU calls", "GPU seconds", "GPU Gflop", "CPU calls", "CPU seconds", "CPU Gflop"}) + text;
   for (std::size_t index = 0; index < reasons_.size(); ++index) {
     const auto reason = static_cast<Reason>(index);
     if (reasons_[index] == 0 || means_gpu(reason)) continue;
-    text += "\n  " + std::to_string(reasons_[index]) + " on the CPU, " + name_of(reason) + ": " + explanation_of(reason);
+    text +=
+        "\n  " + std::to_string(reasons_[index]) + " on the CPU, " + name_of(reason) + ": " + explanation_of(reason);
   }
   return text;
 }

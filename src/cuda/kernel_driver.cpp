@@ -18,7 +18,8 @@ std::string find_version(const void* address_in_libcuda) {
   for (const char* path : {"/sys/module/nvidia/version", "/proc/driver/nvidia/version"}) {
     const std::string text = read_file(path).value_or("");
     const std::vector<std::string_view> words = split(text, " \n");
-    if (const auto word = std::find_if(words.begin(), words.end(), is_version); word != words.end()) return std::string(*word);
+    if (const auto word = std::find_if(words.begin(), words.end(), is_version); word != words.end())
+      return std::string(*word);
   }
   // Sandboxes hide both files. The user-space half must match the kernel's, and is named after it.
   const std::string library = file_holding(address_in_libcuda);

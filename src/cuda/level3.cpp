@@ -88,8 +88,11 @@ cublasStatus_t run_level3(cublasHandle_t handle, const liftblas_operation& opera
   switch (operation.type) {
     case 's': return run_as<float, cublasSgemm, cublasSsymm, cublasSsymm, cublasStrmm, cublasStrsm>(handle, operation);
     case 'd': return run_as<double, cublasDgemm, cublasDsymm, cublasDsymm, cublasDtrmm, cublasDtrsm>(handle, operation);
-    case 'c': return run_as<cuComplex, cublasCgemm, cublasCsymm, cublasChemm, cublasCtrmm, cublasCtrsm>(handle, operation);
-    default: return run_as<cuDoubleComplex, cublasZgemm, cublasZsymm, cublasZhemm, cublasZtrmm, cublasZtrsm>(handle, operation);
+    case 'c':
+      return run_as<cuComplex, cublasCgemm, cublasCsymm, cublasChemm, cublasCtrmm, cublasCtrsm>(handle, operation);
+    default:
+      return run_as<cuDoubleComplex, cublasZgemm, cublasZsymm, cublasZhemm, cublasZtrmm, cublasZtrsm>(handle,
+                                                                                                      operation);
   }
 }
 

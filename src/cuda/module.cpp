@@ -56,7 +56,8 @@ Status to_status(const liftblas_device& device, const char* action, cublasStatus
 // Runs `work` in the device's context, and leaves the thread's own CUDA state as it was.
 template <class Work>
 Status on(liftblas_device* device, const char* action, const Work& work) {
-  if (driver.push_context(device->context) != CUDA_SUCCESS) return fail(LIFTBLAS_DEVICE_LOST, action, "the context is gone");
+  if (driver.push_context(device->context) != CUDA_SUCCESS)
+    return fail(LIFTBLAS_DEVICE_LOST, action, "the context is gone");
   // Otherwise our calls would break a graph that the program is capturing.
   cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
   cudaThreadExchangeStreamCaptureMode(&mode);
@@ -70,19 +71,22 @@ Status on(liftblas_device* device, const char* action, const Work& work) {
 Status count_devices(int* devices) {
   if (!driver.load()) return fail(LIFTBLAS_DEVICE_LOST, "loading the driver", "libcuda.so.1 is missing or too old");
   const cudaError_t error = cudaGetDeviceCount(devices);
-  return error == cudaSuccess ? LIFTBLAS_DEVICE_OK : fail(LIFTBLAS_DEVICE_LOST, "counting devices", cudaGetErrorString(error));
+  return error == cudaSuccess ? LIFTBLAS_DEVICE_OK
+                              : fail(LIFTBLAS_DEVICE_LOST, "counting devices", cudaGetErrorString(error));
 }
 
 Status describe(int ordinal, liftblas_card* card) {
   cudaDeviceProp properties{};
   cudaError_t error = cudaGetDeviceProperties(&properties, ordinal);
   if (error == cudaSuccess) error = cudaDeviceGetAttribute(&card->clock_khz, cudaDevAttrClockRate, ordinal);
-  if (error == cudaSuccess) error = cudaDeviceGetAttribute(&card->fp64_ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, ordinal);
+  if (error == cudaSuccess)
+    error = cudaDeviceGetAttribute(&card->fp64_ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, ordinal);
   if (error != cudaSuccess) return fail(LIFTBLAS_DEVICE_LOST, "describing the device", cudaGetErrorString(error));
   std::snprintf(card->name, sizeof card->name, "%.127s", properties.name);
   std::snprintf(card->bus_id, sizeof card->bus_id, "%04x:%02x:%02x.0", properties.pciDomainID, properties.pciBusID,
                 properties.pciDeviceID);
-  read_kernel_driver_version(card->driver_version, sizeof card->driver_version, reinterpret_cast<void*>(driver.get_device));
+  read_kernel_driver_version(card->driver_version, sizeof card->driver_version,
+                             reinterpret_cast<void*>(driver.get_device));
   card->memory_bytes = properties.totalGlobalMem;
   card->compute_capability = properties.major * 10 + properties.minor;
   card->multiprocessors = properties.multiProcessorCount;
@@ -163,10 +167,12 @@ constexpr liftblas_device_table table{
         [](liftblas_device* device, size_t bytes, void** memory) {
           return on(device, "pinning", [&] { return cudaHostAlloc(memory, bytes, cudaHostAllocDefault); });
         },
-    .release_pinned = [](liftblas_device* device, void* memory) { on(device, "unpinning", [&] { return cudaFreeHost(memory); }); },
+    .release_pinned = [](liftblas_device* device,
+                         void* memory) { on(device, "unpinning", [&] { return cudaFreeHost(memory); }); },
     .upload =
         [](liftblas_device* device, const liftblas_copy* copy) {
-          return on(device, "uploading", [&] { return queue_copy(*copy, cudaMemcpyHostToDevice, device->queues[LIFTBLAS_QUEUE_UP]); });
+          return on(device, "uploading",
+                    [&] { return queue_copy(*copy, cudaMemcpyHostToDevice, device->queues[LIFTBLAS_QUEUE_UP]); });
         },
     .compute =
         [](liftblas_device* device, const liftblas_operation* operation) {
@@ -174,7 +180,8 @@ constexpr liftblas_device_table table{
         },
     .download =
         [](liftblas_device* device, const liftblas_copy* copy) {
-          return on(device, "downloading", [&] { return queue_copy(*copy, cudaMemcpyDeviceToHost, device->queues[LIFTBLAS_QUEUE_DOWN]); });
+          return on(device, "downloading",
+                    [&] { return queue_copy(*copy, cudaMemcpyDeviceToHost, device->queues[LIFTBLAS_QUEUE_DOWN]); });
         },
     .record =
         [](liftblas_device* device, liftblas_queue queue, int event) {
@@ -182,9 +189,11 @@ constexpr liftblas_device_table table{
         },
     .wait =
         [](liftblas_device* device, liftblas_queue queue, int event) {
-          return on(device, "ordering", [&] { return cudaStreamWaitEvent(device->queues[queue], device->events[event], 0); });
+          return on(device, "ordering",
+                    [&] { return cudaStreamWaitEvent(device->queues[queue], device->events[event], 0); });
         },
-    .query = [](liftblas_device* device, int event) { return on(device, "polling", [&] { return cudaEventQuery(device->events[event]); }); },
+    .query = [](liftblas_device* device,
+                int event) { return on(device, "polling", [&] { return cudaEventQuery(device->events[event]); }); },
 };
 
 }  // namespace

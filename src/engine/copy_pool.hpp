@@ -70,7 +70,9 @@ class CopyPool {
   class Queue {
    public:
     [[nodiscard]] bool is_empty() const { return head_.load() == tail_.load(); }
-    [[nodiscard]] bool has_room_for(std::size_t pieces) const { return tail_.load() - head_.load() + pieces <= capacity; }
+    [[nodiscard]] bool has_room_for(std::size_t pieces) const {
+      return tail_.load() - head_.load() + pieces <= capacity;
+    }
     void push(Task& task, std::size_t pieces);
     bool pop(bool run);
 

@@ -32,7 +32,8 @@ void check(const liftblas_device_table& module, liftblas_device_status status) {
 Device::Device(const liftblas_device_table& module, int ordinal, Index slot_bytes)
     : module_(module), slot_bytes_(slot_bytes) {
   check(module_, module_.open(ordinal, &handle_));
-  const liftblas_device_status status = module_.allocate_pinned(handle_, 2 * slot_count * to_size(slot_bytes), &pinned_);
+  const liftblas_device_status status =
+      module_.allocate_pinned(handle_, 2 * slot_count * to_size(slot_bytes), &pinned_);
   if (status == LIFTBLAS_DEVICE_OK) return;
   const DeviceError error(status, module_.last_error());
   module_.close(handle_);
@@ -73,14 +74,22 @@ void Device::release() {
 
 void Device::upload(const std::byte* slot, const Rect& rect, DeviceView view, Index element_size) {
   const std::size_t run = to_size(rect.rows.size() * element_size);
-  const liftblas_copy copy{static_cast<std::byte*>(memory_) + view.offset, to_size(view.ld * element_size), slot, run, run,
+  const liftblas_copy copy{static_cast<std::byte*>(memory_) + view.offset,
+                           to_size(view.ld * element_size),
+                           slot,
+                           run,
+                           run,
                            to_size(rect.cols.size())};
   check(module_, module_.upload(handle_, &copy));
 }
 
 void Device::download(std::byte* slot, const Rect& rect, DeviceView view, Index element_size) {
   const std::size_t run = to_size(rect.rows.size() * element_size);
-  const liftblas_copy copy{slot, run, static_cast<std::byte*>(memory_) + view.offset, to_size(view.ld * element_size), run,
+  const liftblas_copy copy{slot,
+                           run,
+                           static_cast<std::byte*>(memory_) + view.offset,
+                           to_size(view.ld * element_size),
+                           run,
                            to_size(rect.cols.size())};
   check(module_, module_.download(handle_, &copy));
 }

@@ -41,7 +41,8 @@ bool Engine::reserve(const Plan& plan, std::vector<DeviceBudget>& budgets) {
     if (share.memory_bytes <= device.reserved_bytes()) continue;
     try {
       // A quarter of what is free stays so, for other programs and for cuBLAS.
-      budget = std::min(budget, std::max(device.reserved_bytes(), (device.free_bytes() + device.reserved_bytes()) / 4 * 3));
+      budget =
+          std::min(budget, std::max(device.reserved_bytes(), (device.free_bytes() + device.reserved_bytes()) / 4 * 3));
       if (share.memory_bytes > budget) return false;
       // A little extra spares a program whose matrices grow an allocation on every call.
       device.reserve(std::min(budget, share.memory_bytes + std::min<Index>(share.memory_bytes / 2, 256 << 20)));
@@ -146,6 +147,16 @@ Index Engine::reserved_bytes() const {
   Index bytes = 0;
   for (const auto& device : devices_) bytes += device->reserved_bytes();
   return bytes;
+}
+
+Index Engine::free_bytes() const {
+  Index bytes = devices_.front()->free_bytes();
+  for (const auto& device : devices_) bytes = std::min(bytes, device->free_bytes());
+  return bytes;
+}
+
+void Engine::reserve_memory(Index bytes) {
+  for (const auto& device : devices_) device->reserve(bytes);
 }
 
 void Engine::release_memory() {

@@ -56,7 +56,11 @@ class Engine {
   void abandon();
 
   [[nodiscard]] Index reserved_bytes() const;
+  // Takes that much on each device ahead of need.
+  void reserve_memory(Index bytes);
   void release_memory();
+  // On the device that has the least.
+  [[nodiscard]] Index free_bytes() const;
 
   CopyPool& pool() { return pool_; }
   // Of the latest job, if it kept times.

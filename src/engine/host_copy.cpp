@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <cstring>
 
-
 namespace liftblas {
 namespace {
 
@@ -23,14 +22,16 @@ constexpr Index pieces_a_slice = 16;
   for (; done + line_bytes <= bytes; done += line_bytes) {
     _mm_prefetch(done + ahead < bytes ? from + done + ahead : next + (done + ahead - bytes), _MM_HINT_T1);
     for (const Index half : {done, done + line_bytes / 2}) {
-      _mm256_stream_si256(reinterpret_cast<__m256i*>(to + half), _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from + half)));
+      _mm256_stream_si256(reinterpret_cast<__m256i*>(to + half),
+                          _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from + half)));
     }
   }
   std::memcpy(to + done, from + done, static_cast<std::size_t>(bytes - done));
 }
 
 void copy_run(bool bypasses_cache, std::byte* to, const std::byte* from, Index bytes, const std::byte* next) {
-  if (bypasses_cache && bytes >= 4 * line_bytes && __builtin_cpu_supports("avx2")) return stream_lines(to, from, bytes, next);
+  if (bypasses_cache && bytes >= 4 * line_bytes && __builtin_cpu_supports("avx2"))
+    return stream_lines(to, from, bytes, next);
   std::memcpy(to, from, static_cast<std::size_t>(bytes));
 }
 
@@ -47,7 +48,8 @@ void HostCopy::start(CopyPool& pool, Manner manner, const HostMatrix& matrix, co
   matrix_ = matrix;
   rect_ = rect;
   slot_ = slot;
-  const Index piece_bytes = std::max<Index>(round_up(rect.area() * matrix.element_size / pieces_a_slice, 4096), 32 << 10);
+  const Index piece_bytes =
+      std::max<Index>(round_up(rect.area() * matrix.element_size / pieces_a_slice, 4096), 32 << 10);
   piece_elements_ = piece_bytes / matrix.element_size;
   pool.submit(*this, static_cast<std::size_t>(ceil_div(rect.area(), piece_elements_)));
 }
@@ -76,7 +78,8 @@ void HostCopy::copy_column(Index col, Range rows) const {
   };
   const Index bytes = rows.size() * size;
   if (manner_.direction == Direction::to_slot) {
-    copy_run(manner_.bypasses_cache, packed, host, bytes, matrix_.at(rect_.rows.begin, std::min(col + 1, rect_.cols.end - 1)));
+    copy_run(manner_.bypasses_cache, packed, host, bytes,
+             matrix_.at(rect_.rows.begin, std::min(col + 1, rect_.cols.end - 1)));
     clear_imaginary_diagonal();
   } else {
     clear_imaginary_diagonal();

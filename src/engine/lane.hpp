@@ -18,7 +18,8 @@ struct Interval {
 // Counts the operations of one device queue as they are queued and finish, with an event behind each.
 class Lane {
  public:
-  Lane(Device& device, liftblas_queue queue, bool keeps_times) : device_(device), queue_(queue), keeps_times_(keeps_times) {}
+  Lane(Device& device, liftblas_queue queue, bool keeps_times)
+      : device_(device), queue_(queue), keeps_times_(keeps_times) {}
 
   [[nodiscard]] std::size_t queued() const { return queued_; }
   [[nodiscard]] std::size_t finished() const { return finished_; }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 namespace liftblas {
 namespace {
 
@@ -32,7 +31,8 @@ Pipeline::Pipeline(const Plan& plan, const DevicePlan& share, Device& device, Co
       compute_(device, LIFTBLAS_QUEUE_COMPUTE, keeps_times),
       down_(device, LIFTBLAS_QUEUE_DOWN, keeps_times),
       up_slicer_(plan, share.uploads, slice_bytes(plan, share.uploads, device.slot_bytes()), false),
-      down_slicer_(plan, share.downloads, slice_bytes(plan, share.downloads, device.slot_bytes()), plan.commits_backward),
+      down_slicer_(plan, share.downloads, slice_bytes(plan, share.downloads, device.slot_bytes()),
+                   plan.commits_backward),
       up_manner_(HostCopy::manner_for(HostCopy::Direction::to_slot, bytes_in(plan, share.uploads))),
       down_manner_(HostCopy::manner_for(HostCopy::Direction::from_slot, bytes_in(plan, share.downloads))) {
   upload_ends_.reserve(share.uploads.size() + 1);
@@ -127,8 +127,7 @@ bool Pipeline::drain_slots() {
   const std::size_t before = handed_;
   for (; handed_ < down_.finished(); ++handed_) {
     auto& [slice, copy] = down_slots_[handed_ % Device::slot_count];
-    copy.start(pool_, down_manner_, plan_.matrix(Operand::c), slice.rect,
-               device_.slot(LIFTBLAS_QUEUE_DOWN, handed_));
+    copy.start(pool_, down_manner_, plan_.matrix(Operand::c), slice.rect, device_.slot(LIFTBLAS_QUEUE_DOWN, handed_));
   }
   return handed_ > before;
 }

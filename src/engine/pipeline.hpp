@@ -16,7 +16,8 @@ namespace liftblas {
 // One device's share of a plan on its way: caller -> slot -> card -> slot -> caller. Nothing here blocks.
 class Pipeline {
  public:
-  Pipeline(const Plan& plan, const DevicePlan& share, Device& device, CopyPool& pool, liftblas_math math, bool keeps_times);
+  Pipeline(const Plan& plan, const DevicePlan& share, Device& device, CopyPool& pool, liftblas_math math,
+           bool keeps_times);
 
   // Starts whatever can start. True if anything moved.
   bool advance();

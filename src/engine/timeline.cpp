@@ -25,7 +25,8 @@ class LaneReport {
 
   [[nodiscard]] std::string line(const char* name, double origin, double amount, const char* unit) const {
     return std::string(name) + " from_ms=" + milliseconds(start_ - origin) + " to_ms=" + milliseconds(end_ - origin) +
-           " busy_ms=" + milliseconds(busy_) + " " + unit + "_when_busy=" + fixed(amount / std::max(busy_, 1e-9), 1) + "\n";
+           " busy_ms=" + milliseconds(busy_) + " " + unit + "_when_busy=" + fixed(amount / std::max(busy_, 1e-9), 1) +
+           "\n";
   }
 
  private:
@@ -38,7 +39,9 @@ class LaneReport {
 }  // namespace
 
 std::string Pipeline::timeline(double start) const {
-  const auto finished = [](const Lane& lane, std::size_t count) { return count == 0 ? 0 : lane.times()[count - 1].finished; };
+  const auto finished = [](const Lane& lane, std::size_t count) {
+    return count == 0 ? 0 : lane.times()[count - 1].finished;
+  };
   const auto ready = [&](const Prerequisites& after) {
     return std::max({finished(up_, upload_ends_[after.uploads]), finished(compute_, after.computes),
                      finished(down_, download_ends_[after.downloads])});
@@ -50,7 +53,8 @@ std::string Pipeline::timeline(double start) const {
     for (std::size_t step = 0; step < transfers.size(); ++step) {
       const Transfer& transfer = transfers[step];
       gigabytes += 1e-9 * static_cast<double>(transfer.rect.area() * plan_.matrix(transfer.operand).element_size);
-      for (std::size_t slice = ends[step]; slice < ends[step + 1]; ++slice) report.add(lane.times()[slice], ready(transfer.after));
+      for (std::size_t slice = ends[step]; slice < ends[step + 1]; ++slice)
+        report.add(lane.times()[slice], ready(transfer.after));
     }
     return report.line(name, start, gigabytes, "gb_per_s");
   };
@@ -62,11 +66,13 @@ std::string Pipeline::timeline(double start) const {
     const Call& call = share_.computes[step].call;
     computes.add(compute_.times()[step], ready(share_.computes[step].after));
     teraflops += 1e-12 * flops(call);
-    steps += std::string("  step ") + name_of(call).c_str() + " m=" + std::to_string(call.m) + " n=" + std::to_string(call.n) +
-             " k=" + std::to_string(call.k) + " from_ms=" + milliseconds(computes.latest_start() - start) +
+    steps += std::string("  step ") + name_of(call).c_str() + " m=" + std::to_string(call.m) +
+             " n=" + std::to_string(call.n) + " k=" + std::to_string(call.k) +
+             " from_ms=" + milliseconds(computes.latest_start() - start) +
              " ms=" + milliseconds(computes.latest_length()) + "\n";
   }
-  return transfer_line("  upload", up_, share_.uploads, upload_ends_) + computes.line("  compute", start, teraflops, "tflops") +
+  return transfer_line("  upload", up_, share_.uploads, upload_ends_) +
+         computes.line("  compute", start, teraflops, "tflops") +
          transfer_line("  download", down_, share_.downloads, download_ends_) + steps;
 }
 

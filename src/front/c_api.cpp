@@ -29,4 +29,3 @@ int liftblas_set_gpu_mode(liftblas_gpu_mode mode) {
 liftblas_state liftblas_start_gpu() { return core().start_gpu(); }
 
 void liftblas_release_gpu_memory() { core().release_gpu_memory(); }
-

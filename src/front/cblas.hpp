@@ -60,7 +60,9 @@ struct Cblas {
                                                       Int ldb, Scalar beta, T* c, Int ldc) {
     if (const int position = first_bad_enum(shape); position != 0) return {{family, type_of<T>}, position, true};
     Call call{.side = shape.side == cblas::left ? Side::left : Side::right,
-              .uplo = family == Family::gemm ? Uplo::full : shape.uplo == cblas::upper ? Uplo::upper : Uplo::lower,
+              .uplo = family == Family::gemm       ? Uplo::full
+                      : shape.uplo == cblas::upper ? Uplo::upper
+                                                   : Uplo::lower,
               .trans_a = to_op(shape.trans_a),
               .trans_b = to_op(shape.trans_b),
               .diag = shape.diag == cblas::unit ? Diag::unit : Diag::non_unit,
@@ -89,8 +91,8 @@ struct Cblas {
 
   static Request gemmtr(int layout, int uplo, int trans_a, int trans_b, Int n, Int k, Alpha alpha, const T* a, Int lda,
                         const T* b, Int ldb, Beta beta, T* c, Int ldc) {
-    return with_operands({.layout = layout, .uplo = uplo, .trans_a = trans_a, .trans_b = trans_b, .n = n, .k = k}, alpha,
-                         a, lda, b, ldb, to_scalar(cblas::value_of(beta)), c, ldc);
+    return with_operands({.layout = layout, .uplo = uplo, .trans_a = trans_a, .trans_b = trans_b, .n = n, .k = k},
+                         alpha, a, lda, b, ldb, to_scalar(cblas::value_of(beta)), c, ldc);
   }
 
   static Request symmetric_product(int layout, int side, int uplo, Int m, Int n, Alpha alpha, const T* a, Int lda,
@@ -104,8 +106,8 @@ struct Cblas {
     return gemmtr(layout, uplo, trans, cblas::no_trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
   }
 
-  static Request rank_k(int layout, int uplo, int trans, Int n, Int k, Alpha alpha, const T* a, Int lda, Beta beta, T* c,
-                        Int ldc) {
+  static Request rank_k(int layout, int uplo, int trans, Int n, Int k, Alpha alpha, const T* a, Int lda, Beta beta,
+                        T* c, Int ldc) {
     return rank_2k(layout, uplo, trans, n, k, alpha, a, lda, a, lda, beta, c, ldc);
   }
 

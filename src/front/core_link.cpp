@@ -19,7 +19,8 @@ constexpr std::string_view core_file = "libliftblas-core.so.1";
 std::atomic<const CoreApi*> loaded_core;
 
 [[noreturn]] void fail(const char* reason) {
-  dprintf(STDERR_FILENO, "liftblas: error: %s cannot be used: %s. It belongs beside libblas.so.3; install liftblas again\n",
+  dprintf(STDERR_FILENO,
+          "liftblas: error: %s cannot be used: %s. It belongs beside libblas.so.3; install liftblas again\n",
           core_file.data(), reason == nullptr ? "unknown reason" : reason);
   _exit(127);
 }

@@ -19,8 +19,8 @@ struct Fortran {
     return static_cast<Option>(*letter & upper_case);
   }
 
-  [[gnu::always_inline]] static Request with_operands(Call call, Alpha alpha, const T* a, Size lda, const T* b, Size ldb,
-                                                      Scalar beta, T* c, Size ldc) {
+  [[gnu::always_inline]] static Request with_operands(Call call, Alpha alpha, const T* a, Size lda, const T* b,
+                                                      Size ldb, Scalar beta, T* c, Size ldc) {
     call.alpha = to_scalar(*alpha);
     call.beta = beta;
     call.a = a;
@@ -40,7 +40,8 @@ struct Fortran {
 
   static Request gemmtr(Letter uplo, Letter trans_a, Letter trans_b, Size n, Size k, Alpha alpha, const T* a, Size lda,
                         const T* b, Size ldb, Beta beta, T* c, Size ldc) {
-    const Call shape{.uplo = option<Uplo>(uplo), .trans_a = option<Op>(trans_a), .trans_b = option<Op>(trans_b), .n = *n, .k = *k};
+    const Call shape{
+        .uplo = option<Uplo>(uplo), .trans_a = option<Op>(trans_a), .trans_b = option<Op>(trans_b), .n = *n, .k = *k};
     return with_operands(shape, alpha, a, lda, b, ldb, to_scalar(*beta), c, ldc);
   }
 

@@ -25,7 +25,8 @@ constexpr std::optional<Level3Symbol> level3_symbol(std::string_view name) {
   if (stem == "gemmt") stem = "gemmtr";
   if (stem == "gemm3m") stem = "gemm";
   for (std::size_t family = 0; family < family_stems.size() && type != std::string_view::npos; ++family) {
-    if (stem == family_stems[family]) return Level3Symbol{{static_cast<Family>(family), static_cast<Type>(type)}, is_cblas};
+    if (stem == family_stems[family])
+      return Level3Symbol{{static_cast<Family>(family), static_cast<Type>(type)}, is_cblas};
   }
   return {};
 }

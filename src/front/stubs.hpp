@@ -19,7 +19,8 @@ inline constexpr auto symbol_names = std::to_array<std::string_view>({
 
 extern "C" {
 
-[[gnu::visibility("hidden")]] extern std::array<std::atomic<void*>, liftblas::front::symbol_names.size()> liftblas_slots;
+[[gnu::visibility("hidden")]] extern std::array<std::atomic<void*>, liftblas::front::symbol_names.size()>
+    liftblas_slots;
 
 // Each front defines this: where a call goes whose slot is empty. `caller` is its return address.
 [[gnu::visibility("hidden")]] void* liftblas_resolve(std::size_t symbol, const void* caller);

@@ -26,8 +26,9 @@ constexpr Level3Symbol symbol_of(std::string_view name) {
 }
 
 template <std::size_t index>
-constexpr auto reader = reader_of<symbol_of(symbol_names[index]),
-                                  std::conditional_t<scheme_of(symbol_names[index]).wide_integers, std::int64_t, std::int32_t>>();
+constexpr auto reader =
+    reader_of<symbol_of(symbol_names[index]),
+              std::conditional_t<scheme_of(symbol_names[index]).wide_integers, std::int64_t, std::int32_t>>();
 
 [[gnu::noinline]] Destination look_up(std::size_t symbol, const void* caller) {
   return core().wheel_function(symbol_names[symbol].data(), caller, scheme_of(symbol_names[symbol]));

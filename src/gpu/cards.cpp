@@ -26,15 +26,16 @@ std::vector<int> offered_devices(int count, DeviceChoice& choice, std::vector<st
 
 liftblas_math supported_math(liftblas_math wanted, Cards& cards) {
   const auto is_supported = [&](liftblas_math math) {
-    return std::ranges::all_of(cards.facts, [&](const liftblas_card& card) { return (card.math_modes >> math & 1) != 0; });
+    return std::ranges::all_of(cards.facts,
+                               [&](const liftblas_card& card) { return (card.math_modes >> math & 1) != 0; });
   };
   if (is_supported(wanted)) return wanted;
   std::string supported = "strict";
   for (const liftblas_math math : {LIFTBLAS_MATH_TF32, LIFTBLAS_MATH_EMULATED}) {
     if (is_supported(math)) supported.append(", ").append(name_of(math));
   }
-  cards.warnings.push_back("LIFTBLAS_MATH=" + std::string(name_of(wanted)) + " is not supported by this card and cuBLAS, which support " +
-                           supported + "; using strict");
+  cards.warnings.push_back("LIFTBLAS_MATH=" + std::string(name_of(wanted)) +
+                           " is not supported by this card and cuBLAS, which support " + supported + "; using strict");
   return LIFTBLAS_MATH_STRICT;
 }
 
@@ -48,7 +49,8 @@ std::string Cards::description() const {
   return text + "driver " + (facts[0].driver_version[0] == '\0' ? "unknown" : facts[0].driver_version);
 }
 
-Cards choose_cards(const liftblas_device_table& module, const Settings& settings, const Profile* profile, LocalRank place) {
+Cards choose_cards(const liftblas_device_table& module, const Settings& settings, const Profile* profile,
+                   LocalRank place) {
   int count = 0;
   check(module, module.count(&count));
   if (count < 1) throw DeviceError(LIFTBLAS_DEVICE_LOST, "there is no card");
@@ -67,7 +69,8 @@ Cards choose_cards(const liftblas_device_table& module, const Settings& settings
     card.memory_bytes /= sharers;
     if (settings.device_memory > 0) card.memory_bytes = std::min(card.memory_bytes, settings.device_memory);
     // Ranks that share a card tend to call at the same time.
-    for (double* rate : {&card.single_flops, &card.double_flops, &card.link_rate}) *rate /= static_cast<double>(sharers);
+    for (double* rate : {&card.single_flops, &card.double_flops, &card.link_rate})
+      *rate /= static_cast<double>(sharers);
     cards.rates.push_back(card);
   }
   return cards;

@@ -23,6 +23,7 @@ struct Cards {
 };
 
 // `profile` may be null. Failures are thrown as DeviceError.
-Cards choose_cards(const liftblas_device_table& module, const Settings& settings, const Profile* profile, LocalRank place);
+Cards choose_cards(const liftblas_device_table& module, const Settings& settings, const Profile* profile,
+                   LocalRank place);
 
 }  // namespace liftblas

@@ -33,7 +33,9 @@ liftblas_state Gpu::state() const { return obstacle() || is_forked() ? LIFTBLAS_
 
 const char* Gpu::state_text() const {
   if (state_ == LIFTBLAS_UNAVAILABLE) return state_text_;
-  return is_forked() ? explanation_of(Reason::forked) : is_stopped_ ? explanation_of(Reason::exiting) : state_text_.load();
+  return is_forked()   ? explanation_of(Reason::forked)
+         : is_stopped_ ? explanation_of(Reason::exiting)
+                       : state_text_.load();
 }
 
 std::optional<Reason> Gpu::obstacle() const {
@@ -71,6 +73,11 @@ void Gpu::stop() {
   }
 }
 
+void Gpu::after_fork_in_child() {
+  is_forked_ = starter_ != 0;
+  fork_gate_.after_fork_in_child();
+}
+
 std::optional<Reason> Gpu::with_turn(double deadline, FunctionRef<bool(const Shield&)> work) {
   // cuBLAS overflows a stack of 64 KiB.
   constexpr std::size_t least_stack = 256 << 10;
@@ -83,7 +90,9 @@ std::optional<Reason> Gpu::with_turn(double deadline, FunctionRef<bool(const Shi
     if (!turn_.try_take()) continue;
     bool pauses = false;
     std::optional<Reason> failure = obstacle();
+    fork_gate_.enter();
     if (!failure) failure = guarded([&] { pauses = work(shield); });
+    fork_gate_.leave();
     reserved_bytes_ = engine_ ? engine_->reserved_bytes() : 0;
     if (reserved_bytes_ > 0) idle_timer_.touch();
     pauses ? turn_.pause() : turn_.release();
@@ -129,7 +138,8 @@ void Gpu::start() {
   try {
     open();
   } catch (const DeviceError& error) {
-    if (error.status() == LIFTBLAS_DEVICE_LOST || (error.status() == LIFTBLAS_DEVICE_FAILED && ++failures_in_a_row_ == most_failures_in_a_row)) {
+    if (error.status() == LIFTBLAS_DEVICE_LOST ||
+        (error.status() == LIFTBLAS_DEVICE_FAILED && ++failures_in_a_row_ == most_failures_in_a_row)) {
       // Having no GPU is nothing to warn of, unless the user has named a module.
       options_.settings.device_module.empty() ? become_unavailable(error.what()) : drop(error.what());
     } else if (error.status() == LIFTBLAS_DEVICE_OUT_OF_MEMORY) {
@@ -150,7 +160,8 @@ void Gpu::open() {
   turn_.beat(now());
   cards_ = choose_cards(module, settings, options_.profile ? &*options_.profile : nullptr, options_.place);
   if (const char* driver = cards_.facts[0].driver_version; is_denied(driver, settings.denied_drivers)) {
-    return drop(std::string("the NVIDIA driver ") + driver + " is on the deny list of drivers that may compute wrongly");
+    return drop(std::string("the NVIDIA driver ") + driver +
+                " is on the deny list of drivers that may compute wrongly");
   }
   ready_text_ = cards_.description();
   engine_ = std::make_unique<Engine>(module, cards_.ordinals, options_.slot_bytes);
@@ -160,7 +171,9 @@ void Gpu::open() {
   state_ = LIFTBLAS_READY;
 }
 
-RunOptions Gpu::run_options(int threads) const { return {.threads = threads, .math = cards_.math, .keeps_times = options_.settings.trace}; }
+RunOptions Gpu::run_options(int threads) const {
+  return {.threads = threads, .math = cards_.math, .keeps_times = options_.settings.trace};
+}
 
 void Gpu::note_success(const Call& call) {
   failures_in_a_row_ = 0;
@@ -169,7 +182,8 @@ void Gpu::note_success(const Call& call) {
 }
 
 void Gpu::become_unavailable(std::string_view reason) {
-  std::snprintf(unavailable_text_.data(), unavailable_text_.size(), "%.*s", static_cast<int>(reason.size()), reason.data());
+  std::snprintf(unavailable_text_.data(), unavailable_text_.size(), "%.*s", static_cast<int>(reason.size()),
+                reason.data());
   state_text_ = unavailable_text_.data();
   state_ = LIFTBLAS_UNAVAILABLE;
   engine_.reset();

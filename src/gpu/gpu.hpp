@@ -11,6 +11,7 @@
 
 #include "engine/engine.hpp"
 #include "gpu/cards.hpp"
+#include "gpu/fork_gate.hpp"
 #include "gpu/idle_timer.hpp"
 #include "gpu/turn.hpp"
 #include "router/router.hpp"
@@ -48,12 +49,13 @@ class Gpu {
   [[nodiscard]] std::span<const Card> cards() const;
   [[nodiscard]] Index reserved_bytes() const { return obstacle() ? 0 : reserved_bytes_.load(); }
   [[nodiscard]] Turn& turn() { return turn_; }
+  [[nodiscard]] ForkGate& fork_gate() { return fork_gate_; }
 
   void start_now(int threads);
   void release_memory(double patience);
   // Sends later calls to the CPU, and waits a short while for a running one.
   void stop();
-  void note_fork() { is_forked_ = starter_ != 0; }
+  void after_fork_in_child();
 
   // Runs `work`, shielded and holding the turn, unless that is not to be had by `deadline`. Returns why it did not run
   // or did not end. `work` returns true to pause: the turn is then kept open for its thread for a while.
@@ -80,6 +82,7 @@ class Gpu {
   GpuOptions options_;
   Card presumed_ = presumed_card();
   Turn turn_;
+  ForkGate fork_gate_;
   std::atomic<liftblas_state> state_{LIFTBLAS_NOT_STARTED};
   std::atomic<const char*> state_text_;
   std::atomic<pid_t> starter_{0};

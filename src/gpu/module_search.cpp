@@ -40,7 +40,8 @@ DriverFacts ask_driver() {
     if (error == 34) refuse("no NVIDIA driver is installed (libcuda.so.1 is the toolkit's stub)");
     if (error == 100) refuse("the NVIDIA driver sees no card, or CUDA_VISIBLE_DEVICES hides them all");
     if (error == 803) refuse("libcuda.so.1 does not match the kernel's NVIDIA driver; a reboot usually cures that");
-    if (error != 0) refuse(std::string("the NVIDIA driver does not start (") + name + " gave error " + std::to_string(error) + ")");
+    if (error != 0)
+      refuse(std::string("the NVIDIA driver does not start (") + name + " gave error " + std::to_string(error) + ")");
   };
   DriverFacts facts;
   int devices = 0;
@@ -62,7 +63,8 @@ DriverFacts ask_driver() {
 std::string objection_to(int cuda, const DriverFacts& driver) {
   const std::string module = "liftblas's module is for CUDA " + std::to_string(cuda);
   if (driver.cuda_version < cuda * 1000) {
-    return module + ", and the driver runs CUDA " + dotted(driver.cuda_version / 1000, driver.cuda_version % 1000 / 10) + " at most";
+    return module + ", and the driver runs CUDA " +
+           dotted(driver.cuda_version / 1000, driver.cuda_version % 1000 / 10) + " at most";
   }
   const int oldest = cuda >= 13 ? 75 : cuda == 12 ? 50 : 35;
   if (driver.best_capability >= oldest) return "";

@@ -17,11 +17,13 @@ constexpr double forever = 1e18;
 
 class Offload {
  public:
-  Offload(Gpu& gpu, const Call& call, const CpuBlas& blas, const Host& host, const Situation& situation, Decision& decision)
+  Offload(Gpu& gpu, const Call& call, const CpuBlas& blas, const Host& host, const Situation& situation,
+          Decision& decision)
       : gpu_(gpu), call_(call), blas_(blas), host_(host), situation_(situation), decision_(decision) {}
 
   bool run() {
-    std::optional<Reason> failure = gpu_.with_turn(deadline(), [this](const Shield& shield) { return begin() && work(shield); });
+    std::optional<Reason> failure =
+        gpu_.with_turn(deadline(), [this](const Shield& shield) { return begin() && work(shield); });
     // Signal handlers run between the turns. One that jumps out leaves the job for the next caller to clear away.
     while (!failure && job_ && !is_done_) {
       failure = gpu_.with_turn(0, [this](const Shield& shield) { return resume() && work(shield); });
@@ -38,7 +40,9 @@ class Offload {
   [[nodiscard]] double deadline() const {
     const QuietArithmetic arithmetic;
     const bool waits_for_start = situation_.mode == LIFTBLAS_GPU_EAGER && !situation_.has_started;
-    return situation_.mode == LIFTBLAS_GPU_ALWAYS || waits_for_start ? forever : now() + decision_.cpu_seconds - decision_.gpu_seconds;
+    return situation_.mode == LIFTBLAS_GPU_ALWAYS || waits_for_start
+               ? forever
+               : now() + decision_.cpu_seconds - decision_.gpu_seconds;
   }
 
   bool still_pays(std::span<const Card> cards) {
@@ -95,6 +99,7 @@ class Offload {
     Engine& engine = gpu_.engine();
     const double next_pause = now() + seconds_between_pauses;
     is_done_ = engine.run(*job_, [&] {
+      gpu_.fork_gate().let_forks_through();
       const double time = now();
       gpu_.turn().beat(time);
       return time > next_pause && (shield.holds_back_signal() || gpu_.obstacle());
@@ -121,10 +126,12 @@ class Offload {
   void report(const Mismatch& mismatch) {
     decision_.reason = Reason::wrong_result;
     std::array<char, 256> text{};
-    std::snprintf(text.data(), text.size(),
-                  "the GPU got a wrong result in %s m=%ld n=%ld k=%ld at row %ld, column %ld (largest difference: absolute %.3g, "
-                  "relative %.3g), and the CPU's has replaced it",
-                  name_of(call_).c_str(), call_.m, call_.n, call_.k, mismatch.row + 1, mismatch.col + 1, mismatch.absolute, mismatch.relative);
+    std::snprintf(
+        text.data(), text.size(),
+        "the GPU got a wrong result in %s m=%ld n=%ld k=%ld at row %ld, column %ld (largest difference: absolute %.3g, "
+        "relative %.3g), and the CPU's has replaced it",
+        name_of(call_).c_str(), call_.m, call_.n, call_.k, mismatch.row + 1, mismatch.col + 1, mismatch.absolute,
+        mismatch.relative);
     const auto drop = [this, &text](const Shield& /*shield*/) {
       gpu_.drop(text.data());
       return false;
@@ -147,13 +154,16 @@ class Offload {
 
 }  // namespace
 
-bool offload(Gpu& gpu, const Call& call, const CpuBlas& blas, const Host& host, Situation situation, Decision& decision) {
+bool offload(Gpu& gpu, const Call& call, const CpuBlas& blas, const Host& host, Situation situation,
+             Decision& decision) {
   {
     const QuietArithmetic arithmetic;
     situation.has_started = gpu.has_started();
-    if (situation.has_started || situation.mode == LIFTBLAS_GPU_AUTO) situation.busy_seconds = gpu.turn().busy_seconds();
+    if (situation.has_started || situation.mode == LIFTBLAS_GPU_AUTO)
+      situation.busy_seconds = gpu.turn().busy_seconds();
     decision = decide(call, {host, gpu.cards(), gpu.options().tiling}, situation);
-    if (const std::optional<Reason> obstacle = gpu.obstacle(); obstacle && decision.gpu_seconds > 0) decision.reason = *obstacle;
+    if (const std::optional<Reason> obstacle = gpu.obstacle(); obstacle && decision.gpu_seconds > 0)
+      decision.reason = *obstacle;
     // Interval arithmetic relies on the BLAS rounding as it is told.
     if (means_gpu(decision.reason) && !arithmetic.caller_rounds_to_nearest()) decision.reason = Reason::rounding_mode;
     if (!means_gpu(decision.reason)) return false;

@@ -17,7 +17,8 @@ class Turn {
   bool try_take() {
     std::uint32_t state = state_;
     // A pause is short unless the handler has jumped out of the call, and then its own thread may call again at once.
-    const bool is_open = state == vacant || (state == paused && (pauser_ == pthread_self() || silence() > pause_seconds));
+    const bool is_open =
+        state == vacant || (state == paused && (pauser_ == pthread_self() || silence() > pause_seconds));
     if (!is_open || !state_.compare_exchange_strong(state, held)) return false;
     beat(now());
     return true;

@@ -107,7 +107,8 @@ class Placer {
   }
 
   void operator()(const Commit& commit) {
-    plan_.downloads.push_back({Operand::c, commit.rect, open_->view_of(commit.rect), {.computes = plan_.computes.size()}});
+    plan_.downloads.push_back(
+        {Operand::c, commit.rect, open_->view_of(commit.rect), {.computes = plan_.computes.size()}});
     open_->uses.downloads = plan_.downloads.size();
   }
 

@@ -92,6 +92,8 @@ class Chooser {
   // The lead is as wide as keeps the card busy during the kept factor's upload, but leaves enough other work
   // to hide the downloads. `balance_` multiply-adds take as long as moving one element.
   [[nodiscard]] double balanced_lead(double band) const {
+    // Under a narrow band the card keeps up with the bus anyway. Panels are then only for sums too long to keep.
+    if (band <= balance_ && sizes_.depth <= 2 * sizes_.along) return 0;
     const double kept_share = is_symmetric_product(call_.family) ? 0.5 : 1.0;
     const double hides_upload = band > balance_ ? kept_share * band * balance_ / (band - balance_) : sizes_.along;
     return std::min(hides_upload, sizes_.along * (1 - balance_ / sizes_.depth));
@@ -225,7 +227,9 @@ Traffic traffic_of(const Call& call, const Rect& region, const Tiling& tiling) {
   } else if (!tiling.keeps_band) {
     const double share = (is_rank_2k(call.family) ? 2 : 1) * result / (across * along);
     const bool is_one_shared_tile = shares_factor(call) && bands * blocks == 1;
-    factors = depth * (is_one_shared_tile ? across : std::max(1.0 / std::min(bands, blocks), share) * (blocks * across + bands * along));
+    factors = depth * (is_one_shared_tile
+                           ? across
+                           : std::max(1.0 / std::min(bands, blocks), share) * (blocks * across + bands * along));
   } else if (writes_triangle(call.family)) {
     factors = factor_count(call) * across * depth;
     head = factor_count(call) * first * depth;

@@ -39,7 +39,8 @@ double transfer_seconds(const Traffic& traffic, const Card& card, double copy_ra
   const double one_way = std::min(card.link_rate, copy_rate);
   const double both_ways = std::min(1.5 * card.link_rate, copy_rate);
   const double rest = traffic.up_bytes - traffic.head_bytes;
-  return traffic.head_bytes / one_way + std::max(std::max(rest, traffic.down_bytes) / one_way, (rest + traffic.down_bytes) / both_ways);
+  return traffic.head_bytes / one_way +
+         std::max(std::max(rest, traffic.down_bytes) / one_way, (rest + traffic.down_bytes) / both_ways);
 }
 
 }  // namespace
@@ -66,10 +67,12 @@ std::optional<double> gpu_seconds(const Call& call, const Machine& machine, int 
   const Traffic traffic = traffic_of(call, region, *tiling);
   const double transfers = transfer_seconds(traffic, card, copy_rate(machine.host) / cards);
   // The card works through a triangle's diagonal one step after another.
-  const double compute = flops(call) / cards / speed.flops_per_second + (is_in_place(call.family) ? 0.2e-6 * real(call.k) : 0);
+  const double compute =
+      flops(call) / cards / speed.flops_per_second + (is_in_place(call.family) ? 0.2e-6 * real(call.k) : 0);
   const double round_trip = is_rank_2k(call.family) ? 70e-6 : 50e-6;
   const double filling_the_pipeline = 35e-9 * std::sqrt(traffic.up_bytes + traffic.down_bytes);
-  return round_trip * cards + filling_the_pipeline + std::max(compute, transfers) + std::min(compute, transfers) / std::min(traffic.blocks, 16.0);
+  return round_trip * cards + filling_the_pipeline + std::max(compute, transfers) +
+         std::min(compute, transfers) / std::min(traffic.blocks, 16.0);
 }
 
 }  // namespace liftblas

@@ -26,11 +26,15 @@ bool has_fp64_tensor_cores(const liftblas_card& card) { return card.compute_capa
 
 Host describe_host(const Processor& processor, const CpuBlas& blas, int thread_limit) {
   const bool is_tuned = blas.kind != CpuBlasKind::netlib;
-  const int width = blas.vector_width > 0 ? std::min(blas.vector_width, processor.vector_width) : processor.vector_width;
+  const int width =
+      blas.vector_width > 0 ? std::min(blas.vector_width, processor.vector_width) : processor.vector_width;
   // Two fused multiply-adds a cycle; before AVX2, one product and one sum.
-  const double flops_a_cycle = !is_tuned ? 1.5 : width * (width > 2 ? 4 : 2) * (width > 4 ? avx512_efficiency : blas_efficiency);
+  const double flops_a_cycle =
+      !is_tuned ? 1.5 : width * (width > 2 ? 4 : 2) * (width > 4 ? avx512_efficiency : blas_efficiency);
   // A BLAS that we cannot ask may be threaded, and overrating the CPU is the safer mistake.
-  const int blas_threads = blas.threads != nullptr ? blas.threads() : blas.kind == CpuBlasKind::other ? thread_limit : 1;
+  const int blas_threads = blas.threads != nullptr           ? blas.threads()
+                           : blas.kind == CpuBlasKind::other ? thread_limit
+                                                             : 1;
   return {.core_flops = processor.gigahertz * 1e9 * flops_a_cycle,
           .core_byte_rate = core_byte_rate,
           .blas_threads = std::clamp(blas_threads, 1, processor.threads),
@@ -42,7 +46,8 @@ Host describe_host(const Processor& processor, const CpuBlas& blas, int thread_l
 }
 
 Card describe_card(const liftblas_card& card, Link link, liftblas_math math) {
-  const double single = 2e3 * card.clock_khz * card.multiprocessors * lanes_a_multiprocessor(card.compute_capability) * card_efficiency;
+  const double single =
+      2e3 * card.clock_khz * card.multiprocessors * lanes_a_multiprocessor(card.compute_capability) * card_efficiency;
   const double native_double = single / std::max(card.fp64_ratio, 1) * (has_fp64_tensor_cores(card) ? 2 : 1);
   if (link.generation == 0) link.generation = card.compute_capability >= 90 ? 5 : card.compute_capability >= 80 ? 4 : 3;
   const double lane_rate = 0.25e9 * (1 << (std::clamp(link.generation, 1, 6) - 1));

@@ -18,7 +18,7 @@ struct Processor {
 
 // The CPU side at the moment of a call.
 struct Host {
-  double core_flops = 0;  // in double precision, on large matrices
+  double core_flops = 0;      // in double precision, on large matrices
   double core_byte_rate = 0;  // at which one core packs a matrix
   int blas_threads = 1;
   int copy_threads = 1;
@@ -32,7 +32,7 @@ struct Host {
 struct Card {
   double single_flops = 0;
   double double_flops = 0;
-  double link_rate = 0;  // bytes a second, one way
+  double link_rate = 0;    // bytes a second, one way
   Index memory_bytes = 0;  // that we may take
 };
 

@@ -19,7 +19,8 @@ struct Field {
   Value Profile::*member;
 };
 
-constexpr std::array<Field<std::string>, 3> names{{{"processor", &Profile::processor}, {"cpu_blas", &Profile::cpu_blas}, {"card", &Profile::card}}};
+constexpr std::array<Field<std::string>, 3> names{
+    {{"processor", &Profile::processor}, {"cpu_blas", &Profile::cpu_blas}, {"card", &Profile::card}}};
 
 // Stored in billions a second.
 constexpr std::array<Field<double>, 6> rates{{{"core_gflops", &Profile::core_flops},
@@ -50,7 +51,8 @@ void Profile::adjust(Card& rates, const liftblas_card& facts, liftblas_math math
 std::string Profile::text() const {
   std::string text = "# Written by liftblas tune.\nformat = " + std::string(format_version) + "\n";
   for (const auto& [key, member] : names) text.append(key).append(" = ").append(this->*member).append("\n");
-  for (const auto& [key, member] : rates) text.append(key).append(" = ").append(fixed(this->*member * 1e-9, 3)).append("\n");
+  for (const auto& [key, member] : rates)
+    text.append(key).append(" = ").append(fixed(this->*member * 1e-9, 3)).append("\n");
   // Tells a whole file from one that was cut short in its last number.
   return text + "end\n";
 }
@@ -68,7 +70,8 @@ StoredProfile parse_profile(std::string_view text, std::string_view processor) {
   for (const auto& [key, member] : rates) {
     std::string_view rest = values[key];
     const double rate = take_number(rest).value_or(0);
-    if (!rest.empty() || rate < 1e-3 || rate > 1e9) return refusal("it is damaged: " + std::string(key) + " is not a rate");
+    if (!rest.empty() || rate < 1e-3 || rate > 1e9)
+      return refusal("it is damaged: " + std::string(key) + " is not a rate");
     profile.*member = rate * 1e9;
   }
   if (profile.processor != processor) return refusal("it was measured on another processor");
@@ -79,7 +82,8 @@ StoredProfile load_profile(const std::string& path) {
   if (!file_exists(path)) return {};
   const std::optional<std::string> text = read_file(path);
   StoredProfile stored = text ? parse_profile(*text, processor_name()) : refusal("it cannot be read");
-  if (!stored.profile) stored.objection = path + " is ignored, because " + stored.objection + "; run liftblas tune again";
+  if (!stored.profile)
+    stored.objection = path + " is ignored, because " + stored.objection + "; run liftblas tune again";
   return stored;
 }
 

@@ -48,7 +48,8 @@ Reason compare(const Decision& decision, const Situation& situation) {
   if (situation.mode == LIFTBLAS_GPU_ALWAYS) return Reason::always;
   if (decision.gpu_seconds * safety_factor >= decision.cpu_seconds) return Reason::cpu_faster;
   const double savings = situation.savings_passed_up + decision.cpu_seconds - decision.gpu_seconds;
-  if (situation.mode == LIFTBLAS_GPU_AUTO && !situation.has_started && savings < start_up_seconds) return Reason::start_up;
+  if (situation.mode == LIFTBLAS_GPU_AUTO && !situation.has_started && savings < start_up_seconds)
+    return Reason::start_up;
   const bool is_worth_waiting = (decision.gpu_seconds + situation.busy_seconds) * safety_factor < decision.cpu_seconds;
   return is_worth_waiting ? Reason::faster : Reason::busy;
 }

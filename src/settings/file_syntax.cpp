@@ -38,19 +38,20 @@ std::string plain_text(std::string_view bytes) {
   const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
   const std::string decoded = is_utf16 ? from_utf16(bytes, bytes[0] == '\xFE') : std::string(bytes);
   constexpr std::array<std::pair<std::string_view, std::string_view>, 10> replacements{{{"\r\n", "\n"},
-                                                                                       {"\r", "\n"},
-                                                                                       {"\uFEFF", ""},
-                                                                                       {"\u200B", ""},
-                                                                                       {"\x1A", ""},
-                                                                                       {"\u00A0", " "},
-                                                                                       {"\u201C", "\""},
-                                                                                       {"\u201D", "\""},
-                                                                                       {"\u2018", "'"},
-                                                                                       {"\u2019", "'"}}};
+                                                                                        {"\r", "\n"},
+                                                                                        {"\uFEFF", ""},
+                                                                                        {"\u200B", ""},
+                                                                                        {"\x1A", ""},
+                                                                                        {"\u00A0", " "},
+                                                                                        {"\u201C", "\""},
+                                                                                        {"\u201D", "\""},
+                                                                                        {"\u2018", "'"},
+                                                                                        {"\u2019", "'"}}};
   std::string text;
   for (std::string_view rest = decoded; !rest.empty();) {
-    const auto* const found = std::find_if(replacements.begin(), replacements.end(),
-                                           [&](const auto& replacement) { return rest.starts_with(replacement.first); });
+    const auto* const found = std::find_if(replacements.begin(), replacements.end(), [&](const auto& replacement) {
+      return rest.starts_with(replacement.first);
+    });
     text += found == replacements.end() ? rest.substr(0, 1) : found->second;
     rest.remove_prefix(found == replacements.end() ? 1 : found->first.size());
   }
@@ -59,7 +60,9 @@ std::string plain_text(std::string_view bytes) {
 
 bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 
-bool is_comment(std::string_view text) { return text.empty() || text[0] == '#' || text[0] == ';' || text.starts_with("//"); }
+bool is_comment(std::string_view text) {
+  return text.empty() || text[0] == '#' || text[0] == ';' || text.starts_with("//");
+}
 
 std::string_view take_word(std::string_view& text) {
   const std::string_view word = text.substr(0, text.find_first_of("=: \t"));

@@ -64,7 +64,8 @@ void SettingsLoader::add_file_text(const std::string& path, std::string_view byt
   const std::span<const Setting> table = all_settings();
   for (const Assignment& assignment : parse_assignments(bytes)) {
     const std::string source = path + ":" + std::to_string(assignment.line);
-    const auto setting = std::find_if(table.begin(), table.end(), [&](const Setting& s) { return s.name == assignment.name; });
+    const auto setting =
+        std::find_if(table.begin(), table.end(), [&](const Setting& s) { return s.name == assignment.name; });
     if (setting == table.end()) {
       warnings.push_back(source + ": " + shown(assignment.name) + " is not a setting; the settings are " + all_names());
       continue;
@@ -92,16 +93,19 @@ void SettingsLoader::add_environment() {
 }
 
 void SettingsLoader::assign(const Setting& setting, const std::string& text, const std::string& source) {
-  const bool is_garbled = std::any_of(text.begin(), text.end(), [](char letter) { return letter != '\t' && is_control(letter); });
+  const bool is_garbled =
+      std::any_of(text.begin(), text.end(), [](char letter) { return letter != '\t' && is_control(letter); });
   if (is_garbled || !setting.parse(text, settings)) return refuse(setting, text, source, setting.accepted);
   origins[static_cast<std::size_t>(&setting - all_settings().data())] = {text, source};
 }
 
-void SettingsLoader::refuse(const Setting& setting, const std::string& text, const std::string& source, std::string_view accepted) {
+void SettingsLoader::refuse(const Setting& setting, const std::string& text, const std::string& source,
+                            std::string_view accepted) {
   const SettingOrigin& kept = origins[static_cast<std::size_t>(&setting - all_settings().data())];
   std::string warning = source == "environment" ? "" : source + ": ";
   warning.append(setting.name).append("=").append(shown(text)).append(" is not valid; expected ").append(accepted);
-  warning.append("; using ").append(kept.source.empty() ? "the default, " + std::string(setting.default_text) : kept.text);
+  warning.append("; using ")
+      .append(kept.source.empty() ? "the default, " + std::string(setting.default_text) : kept.text);
   warnings.push_back(warning);
 }
 

@@ -68,7 +68,8 @@ bool parse_memory(std::string_view text, Settings& settings) {
 bool parse_drivers(std::string_view text, Settings& settings) {
   std::vector<std::string> versions;
   for (const std::string_view version : split(text, ", ")) {
-    const bool has_empty_part = version.front() == '.' || version.back() == '.' || version.find("..") != std::string_view::npos;
+    const bool has_empty_part =
+        version.front() == '.' || version.back() == '.' || version.find("..") != std::string_view::npos;
     if (has_empty_part || version.find_first_not_of("0123456789.") != std::string_view::npos) return false;
     versions.emplace_back(version);
   }
@@ -82,8 +83,9 @@ constexpr std::array table{
             "When calls go to the GPU. auto: where it is faster, once starting it pays. eager: where it is faster, "
             "whatever starting costs. always: every level-3 call with work to do, for testing.",
             false, parse_word<&Settings::gpu, gpu_modes>},
-    Setting{"LIFTBLAS_CPU_BLAS", "openblas, blis, mkl, netlib or a path", "the first of openblas, blis and netlib that is installed",
-            "The BLAS for all that stays on the CPU.", true, parse_cpu_blas},
+    Setting{"LIFTBLAS_CPU_BLAS", "openblas, blis, mkl, netlib or a path",
+            "the first of openblas, blis and netlib that is installed", "The BLAS for all that stays on the CPU.", true,
+            parse_cpu_blas},
     Setting{"LIFTBLAS_DEVICES", "all, or device numbers such as 0 or 0,1", "one device",
             "The cards that share a call, numbered among those that CUDA_VISIBLE_DEVICES leaves. MPI ranks on one "
             "machine divide them among themselves.",
@@ -106,8 +108,8 @@ constexpr std::array table{
     Setting{"LIFTBLAS_LOG", "off, summary or calls", "off",
             "summary: a table at exit of what went where and why. calls: a line for each level-3 call.", false,
             parse_word<&Settings::log, log_levels>},
-    Setting{"LIFTBLAS_LOG_FILE", "a path", "standard error", "The file to which the log and warnings are appended.", true,
-            parse_path<&Settings::log_file>},
+    Setting{"LIFTBLAS_LOG_FILE", "a path", "standard error", "The file to which the log and warnings are appended.",
+            true, parse_path<&Settings::log_file>},
     Setting{"LIFTBLAS_TRACE", "off or on", "off", "Logs where the time of each GPU call went.", false,
             parse_word<&Settings::trace, switch_positions>},
 };

@@ -49,8 +49,10 @@ double quota_in(const std::string& folder) {
   const std::string text = read_file(folder + "/cpu.max").value_or("");
   const std::vector<std::string_view> words = split(text, " ");
   const bool is_unified = words.size() == 2;
-  const double quota = is_unified ? to_count(words[0]).value_or(0) : read_number(folder + "/cpu.cfs_quota_us").value_or(0);
-  const double period = is_unified ? to_count(words[1]).value_or(0) : read_number(folder + "/cpu.cfs_period_us").value_or(0);
+  const double quota =
+      is_unified ? to_count(words[0]).value_or(0) : read_number(folder + "/cpu.cfs_quota_us").value_or(0);
+  const double period =
+      is_unified ? to_count(words[1]).value_or(0) : read_number(folder + "/cpu.cfs_period_us").value_or(0);
   return period > 0 ? quota / period : 0;
 }
 

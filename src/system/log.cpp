@@ -16,7 +16,9 @@ namespace {
 
 std::atomic<const char*> log_path;
 
-int open_log(const char* path) { return open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666); }
+int open_log(const char* path) {
+  return open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
+}
 
 void write_line(const char* path, std::string_view prefix, std::initializer_list<std::string_view> parts) {
   std::array<iovec, 32> pieces{};
@@ -38,7 +40,8 @@ void write_line(const char* path, std::string_view prefix, std::initializer_list
 
 void log_to_file(const char* path) {
   const int file = open_log(path);
-  if (file < 0) return warn({"LIFTBLAS_LOG_FILE=", path, " cannot be written: ", std::strerror(errno), "; using standard error"});
+  if (file < 0)
+    return warn({"LIFTBLAS_LOG_FILE=", path, " cannot be written: ", std::strerror(errno), "; using standard error"});
   close(file);
   log_path = path;
 }

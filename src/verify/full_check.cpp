@@ -21,7 +21,8 @@ Big size_of(Scalar value) { return size_of(from_scalar<std::complex<double>>(val
 template <class T>
 std::vector<Big> norms_of(const Factor& factor, bool of_rows) {
   const bool by_stored_row = of_rows == (factor.op == Op::none);
-  std::vector<Big> norms(static_cast<std::size_t>(of_rows ? factor.rows() : factor.cols()), factor.has_unit_diagonal() ? 1 : 0);
+  std::vector<Big> norms(static_cast<std::size_t>(of_rows ? factor.rows() : factor.cols()),
+                         factor.has_unit_diagonal() ? 1 : 0);
   for (Index col = 0; col < factor.stored.cols; ++col) {
     const Range rows = factor.matrix.mask.rows_in({{0, factor.stored.rows}, {col, col + 1}});
     for (Index row = rows.begin; row < rows.end; ++row) {
@@ -75,7 +76,11 @@ template <class T>
 class FullCheck {
  public:
   FullCheck(const Call& call, const Relation& relation, const HostMatrix& expected, double roundoff)
-      : call_(call), relation_(relation), result_(matrix_of(call, Operand::c)), expected_(expected), bounds_(relation, roundoff) {}
+      : call_(call),
+        relation_(relation),
+        result_(matrix_of(call, Operand::c)),
+        expected_(expected),
+        bounds_(relation, roundoff) {}
 
   std::optional<Mismatch> of_product() {
     for_each_element([&](Index row, Index col) {
@@ -117,7 +122,9 @@ class FullCheck {
   }
 
  private:
-  static T at(const HostMatrix& matrix, Index row, Index col) { return *reinterpret_cast<const T*>(matrix.at(row, col)); }
+  static T at(const HostMatrix& matrix, Index row, Index col) {
+    return *reinterpret_cast<const T*>(matrix.at(row, col));
+  }
 
   // Far from overflow, even when multiplied by its like.
   static bool is_tame(Big size) { return size * size * size < std::numeric_limits<RealOf<T>>::max(); }
@@ -139,12 +146,15 @@ class FullCheck {
     }
   }
 
-  [[nodiscard]] Big difference_at(Index row, Index col) const { return size_of(at(result_, row, col) - at(expected_, row, col)); }
+  [[nodiscard]] Big difference_at(Index row, Index col) const {
+    return size_of(at(result_, row, col) - at(expected_, row, col));
+  }
 
   void note(Index row, Index col) {
     const Big difference = difference_at(row, col);
     const Big absolute = std::isnan(difference) ? std::numeric_limits<Big>::infinity() : difference;
-    const double relative = std::max(mismatch_ ? mismatch_->relative : 0, static_cast<double>(absolute / size_of(at(expected_, row, col))));
+    const double relative =
+        std::max(mismatch_ ? mismatch_->relative : 0, static_cast<double>(absolute / size_of(at(expected_, row, col))));
     if (!mismatch_ || absolute > mismatch_->absolute) mismatch_ = {row, col, static_cast<double>(absolute)};
     mismatch_->relative = relative;
   }

@@ -9,7 +9,12 @@ namespace {
 
 // Below this many elements a piece is not worth another thread.
 constexpr Index least_piece = Index{1} << 16;
-constexpr Index most_pieces = 64;
+constexpr Index most_pieces = 256;
+
+template <class Work>
+[[gnu::target("avx2"), gnu::flatten]] void with_avx2(const Work& work, Range range) {
+  work(range);
+}
 
 template <class T>
 class QuickCheck {
@@ -74,16 +79,18 @@ class QuickCheck {
   }
 
   static void add(Vector& total, Wide factor, const Vector& part) {
-    for (std::size_t i = 0; i < total.size(); ++i) total[i].add(Sum{factor * part[i].value, size_of(factor) * part[i].size});
+    for (std::size_t i = 0; i < total.size(); ++i)
+      total[i].add(Sum{factor * part[i].value, size_of(factor) * part[i].size});
   }
 
-  // Calls `work` with the number and range of each piece of [0, length), where an index costs `elements`.
+  // Calls `work` with each piece of [0, length), where an index costs `elements`.
   template <class Work>
   void in_pieces(Index length, Index elements, Index least_length, const Work& work) {
     const Index step = std::max({ceil_div(length, most_pieces), ceil_div(least_piece, elements), least_length});
     pool_.for_each(static_cast<std::size_t>(ceil_div(length, step)), [&](std::size_t piece) {
       const Index begin = static_cast<Index>(piece) * step;
-      work(Range{begin, std::min(begin + step, length)});
+      const Range range{begin, std::min(begin + step, length)};
+      __builtin_cpu_supports("avx2") ? with_avx2(work, range) : work(range);
     });
   }
 
@@ -93,20 +100,26 @@ class QuickCheck {
       for (Index row = rows.begin; row < rows.end; ++row) sum.add(x[row] * Wide(column[row]));
       return sum;
     } else {
+      // Reading several places at once is what gets a core near the memory's speed.
+      const Index part = rows.size() / 4;
       double value = 0;
       double size = 0;
-#pragma omp simd reduction(+ : value, size) simdlen(8)
-      for (Index row = rows.begin; row < rows.end; ++row) {
-        const double term = x[row] * column[row];
-        value += term;
-        size += std::abs(term);
+#pragma omp simd reduction(+ : value, size)
+      for (Index row = rows.begin; row < rows.begin + part; ++row) {
+        const auto term = [&](Index quarter) { return x[row + quarter * part] * column[row + quarter * part]; };
+        value += (term(0) + term(1)) + (term(2) + term(3));
+        size += (std::abs(term(0)) + std::abs(term(1))) + (std::abs(term(2)) + std::abs(term(3)));
       }
-      return {value, size};
+      Sum sum{value, size};
+      for (Index row = rows.begin + 4 * part; row < rows.end; ++row) sum.add(x[row] * column[row]);
+      return sum;
     }
   }
 
   static Mask without_diagonal(const Factor& factor) { return {factor.matrix.mask.part, true}; }
-  static const T* column_of(const Factor& factor, Index col) { return reinterpret_cast<const T*>(factor.matrix.at(0, col)); }
+  static const T* column_of(const Factor& factor, Index col) {
+    return reinterpret_cast<const T*>(factor.matrix.at(0, col));
+  }
 
   // y += x * matrix, but for a triangle's diagonal
   void add_dots(const std::vector<Wide>& x, const Factor& factor, Vector& y) {
@@ -136,7 +149,8 @@ class QuickCheck {
         }
       }
     });
-    for (std::size_t i = 0; i < y.size(); ++i) y[i].add(Sum{op == Op::adjoint ? conjugate(values[i]) : values[i], sizes[i]});
+    for (std::size_t i = 0; i < y.size(); ++i)
+      y[i].add(Sum{op == Op::adjoint ? conjugate(values[i]) : values[i], sizes[i]});
   }
 
   static Wide element(const Factor& factor, Index row, Index col) {
@@ -151,7 +165,8 @@ class QuickCheck {
     if (factor.op == Op::none) add_dots(x, factor, y);
     if (const Op op = factor.op != Op::none ? factor.op : factor.mirror; op != Op::none) add_columns(x, factor, op, y);
     if (factor.matrix.mask.part == Uplo::full) return y;
-    for (Index i = 0; i < factor.cols(); ++i) y[i].add(factor.has_unit_diagonal() ? x[i] : x[i] * element(factor, i, i));
+    for (Index i = 0; i < factor.cols(); ++i)
+      y[i].add(factor.has_unit_diagonal() ? x[i] : x[i] * element(factor, i, i));
     return y;
   }
 

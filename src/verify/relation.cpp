@@ -3,7 +3,9 @@
 namespace liftblas {
 
 Relation relation_of(const Call& call, const HostMatrix& old) {
-  const auto factor = [&](Operand operand, Op op) { return Factor{matrix_of(call, operand), extent_of(call, operand), op}; };
+  const auto factor = [&](Operand operand, Op op) {
+    return Factor{matrix_of(call, operand), extent_of(call, operand), op};
+  };
   const Factor before{old, extent_of(call, Operand::c)};
   const Factor after = factor(Operand::c, Op::none);
   Factor a = factor(Operand::a, call.trans_a);

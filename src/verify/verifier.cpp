@@ -5,7 +5,8 @@
 
 namespace liftblas {
 
-Verifier::Verifier(const Call& call, liftblas_math math, CopyPool& pool) : call_(call), roundoff_(unit_roundoff(call.type, math)) {
+Verifier::Verifier(const Call& call, liftblas_math math, CopyPool& pool)
+    : call_(call), roundoff_(unit_roundoff(call.type, math)) {
   if (reads_result(call)) {
     const HostMatrix& old = old_.emplace(call).matrix();
     const Index width = ceil_div(call.n, 64);

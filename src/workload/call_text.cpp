@@ -46,7 +46,8 @@ void set_options(Call& call, std::string_view options) {
   if (family == Family::gemm || family == Family::gemmtr) take(call.trans_b, any_op);
   if (is_in_place(family)) take(call.diag, "NU");
   if (is_valid && (letters.empty() || letters.size() == count)) return;
-  throw std::invalid_argument(std::string(name_of(call).c_str()) + " takes the options " + accepted + ", not " + letters);
+  throw std::invalid_argument(std::string(name_of(call).c_str()) + " takes the options " + accepted + ", not " +
+                              letters);
 }
 
 }  // namespace

@@ -19,7 +19,9 @@ void fill_randomly(Real* values, Range range, std::uint64_t seed, double scale) 
 
 }  // namespace
 
-Workload::Workload(int threads) : pool_(std::make_unique<CopyPool>()) { pool_->set_helpers((threads > 0 ? threads : available_cores(1).threads) - 1); }
+Workload::Workload(int threads) : pool_(std::make_unique<CopyPool>()) {
+  pool_->set_helpers((threads > 0 ? threads : available_cores(1).threads) - 1);
+}
 
 void* Workload::fill(Operand operand, double scale) {
   const Index bytes = matrix_of(call_, operand).ld * extent_of(call_, operand).cols * element_size(call_.type);
@@ -35,7 +37,8 @@ void* Workload::fill(Operand operand, double scale) {
     const Index step = std::max<Index>(count / 256, 1 << 16);
     pool_->for_each(static_cast<std::size_t>(ceil_div(count, step)), [&](std::size_t piece) {
       const Index begin = static_cast<Index>(piece) * step;
-      fill_randomly(reinterpret_cast<RealOf<T>*>(buffer.bytes.get()), {begin, std::min(begin + step, count)}, seed_ << 40, scale);
+      fill_randomly(reinterpret_cast<RealOf<T>*>(buffer.bytes.get()), {begin, std::min(begin + step, count)},
+                    seed_ << 40, scale);
     });
   });
   return buffer.bytes.get();
@@ -72,7 +75,8 @@ double time_call(const CpuBlas& blas, const Call& call, int batch) {
 
 double median_time(const CpuBlas& blas, const Call& call, int least, double seconds) {
   std::vector<double> samples;
-  for (const double end = now() + seconds; std::ssize(samples) < least || now() < end;) samples.push_back(time_call(blas, call));
+  for (const double end = now() + seconds; std::ssize(samples) < least || now() < end;)
+    samples.push_back(time_call(blas, call));
   return median(samples);
 }
 

@@ -8,20 +8,23 @@
 #define BLAS_INTEGER int
 #endif
 
-extern "C" void dgemm_(const char*, const char*, const BLAS_INTEGER*, const BLAS_INTEGER*, const BLAS_INTEGER*, const double*,
-                       const double*, const BLAS_INTEGER*, const double*, const BLAS_INTEGER*, const double*, double*, const BLAS_INTEGER*);
+extern "C" void dgemm_(const char*, const char*, const BLAS_INTEGER*, const BLAS_INTEGER*, const BLAS_INTEGER*,
+                       const double*, const double*, const BLAS_INTEGER*, const double*, const BLAS_INTEGER*,
+                       const double*, double*, const BLAS_INTEGER*);
 
 namespace liftblas::testing {
 
 // C = A B + 2 C, in small integers
 class Product {
  public:
-  explicit Product(int order) : order_(order), a_(filled(7)), b_(filled(11)), c_(filled(5)), old_sums_(weighted_sums(c_)) {}
+  explicit Product(int order)
+      : order_(order), a_(filled(7)), b_(filled(11)), c_(filled(5)), old_sums_(weighted_sums(c_)) {}
 
   void run(decltype(&dgemm_) dgemm) {
     const double alpha = 1;
     const double beta = 2;
-    dgemm("N", "N", &order_, &order_, &order_, &alpha, a_.data(), &order_, b_.data(), &order_, &beta, c_.data(), &order_);
+    dgemm("N", "N", &order_, &order_, &order_, &alpha, a_.data(), &order_, b_.data(), &order_, &beta, c_.data(),
+          &order_);
   }
 
   [[nodiscard]] bool is_right() const {

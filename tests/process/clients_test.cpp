@@ -9,29 +9,35 @@ namespace {
 
 TEST(Clients, Octave) {
   NEEDS("command -v octave-cli");
-  EXPECT_TRUE(succeeds("octave-cli --norc --no-history $SOURCE/clients/products.m", {"dgemm m=90 n=70 k=80", "sgemm", "zgemm", "dsyrk", "all right"}, {"route=cpu"}));
+  EXPECT_TRUE(succeeds("octave-cli --norc --no-history $SOURCE/clients/products.m",
+                       {"dgemm m=90 n=70 k=80", "sgemm", "zgemm", "dsyrk", "all right"}, {"route=cpu"}));
 }
 
 TEST(Clients, InteractiveOctaveKeepsItsPrompt) {
   NEEDS("command -v octave-cli");
-  EXPECT_TRUE(succeeds("python3 $SOURCE/clients/interactive_octave.py", {"dgemm m=200 n=200 k=200 trans=NN route=gpu"}, {}, 90));
+  EXPECT_TRUE(succeeds("python3 $SOURCE/clients/interactive_octave.py", {"dgemm m=200 n=200 k=200 trans=NN route=gpu"},
+                       {}, 90));
 }
 
 TEST(Clients, DebiansNumpy) {
   NEEDS("/usr/bin/python3 -c 'import numpy'");
   for (const std::string way : {"", "LD_LIBRARY_PATH= LD_PRELOAD=$LIB/libblas.so.3 "}) {
-    EXPECT_TRUE(succeeds(way + "/usr/bin/python3 $SOURCE/clients/products.py", {"dgemm m=70 n=90 k=80", "cgemm", "dsyrk", "all right"}, {"route=cpu"}));
+    EXPECT_TRUE(succeeds(way + "/usr/bin/python3 $SOURCE/clients/products.py",
+                         {"dgemm m=70 n=90 k=80", "cgemm", "dsyrk", "all right"}, {"route=cpu"}));
   }
 }
 
 TEST(Clients, R) {
   NEEDS("command -v Rscript");
-  EXPECT_TRUE(succeeds("R_LD_LIBRARY_PATH=$LIB:/usr/lib/R/lib Rscript $SOURCE/clients/products.R", {"dgemm m=90 n=70 k=80", "dsyrk", "dtrsm", "all right"}, {"route=cpu"}));
+  EXPECT_TRUE(succeeds("R_LD_LIBRARY_PATH=$LIB:/usr/lib/R/lib Rscript $SOURCE/clients/products.R",
+                       {"dgemm m=90 n=70 k=80", "dsyrk", "dtrsm", "all right"}, {"route=cpu"}));
 }
 
 TEST(SimulatedClients, ScalapackRanksEachUseTheirOwnCard) {
   NEEDS("command -v mpirun && test -d $SYSTEM/scalapack/openmpi-tests");
-  EXPECT_TRUE(succeeds("bash $SOURCE/clients/scalapack.sh", {"(device 0)", "(device 1)", "(device 2)", "(device 3)", "all right"}, {"liftblas: warning"}, 300));
+  EXPECT_TRUE(succeeds("bash $SOURCE/clients/scalapack.sh",
+                       {"(device 0)", "(device 1)", "(device 2)", "(device 3)", "all right"}, {"liftblas: warning"},
+                       300));
 }
 
 }  // namespace

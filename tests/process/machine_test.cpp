@@ -6,8 +6,10 @@ namespace {
 
 // A copy of the library beside a driver and CUDA modules of the test's making.
 const std::string with_fake_driver =
-    "unset LIFTBLAS_DEVICE_MODULE; mkdir lib; cp $LIB/libblas.so.3 $LIB/libliftblas-core.so.1 lib; cp $TESTS/libfake-driver.so lib/libcuda.so.1\n"
-    "LD_LIBRARY_PATH=$PWD/lib:$LD_LIBRARY_PATH; module() { cp $TESTS/libsimulated-device.so lib/libliftblas-cuda$1.so; }\n";
+    "unset LIFTBLAS_DEVICE_MODULE; mkdir lib; cp $LIB/libblas.so.3 $LIB/libliftblas-core.so.1 lib; cp "
+    "$TESTS/libfake-driver.so lib/libcuda.so.1\n"
+    "LD_LIBRARY_PATH=$PWD/lib:$LD_LIBRARY_PATH; module() { cp $TESTS/libsimulated-device.so lib/libliftblas-cuda$1.so; "
+    "}\n";
 
 void expect_silent_cpu(const std::string& prefix, const std::string& reason) {
   const Outcome outcome = shell(prefix + " LIFTBLAS_LOG=off scenario print_status");
@@ -19,28 +21,34 @@ void expect_silent_cpu(const std::string& prefix, const std::string& reason) {
 }
 
 TEST(Machine, WithoutADriverOrAVisibleCardItIsASilentCpuBlas) {
-  expect_silent_cpu("unset LIFTBLAS_DEVICE_MODULE; HIDE='libcuda.so.1' LD_PRELOAD=$TESTS/libhide-libraries.so", "no NVIDIA driver is installed");
+  expect_silent_cpu("unset LIFTBLAS_DEVICE_MODULE; HIDE='libcuda.so.1' LD_PRELOAD=$TESTS/libhide-libraries.so",
+                    "no NVIDIA driver is installed");
   if (on_real_gpu()) expect_silent_cpu("CUDA_VISIBLE_DEVICES=", "the NVIDIA driver sees no card");
 }
 
 TEST(SimulatedMachine, EachLackIsSilentAndHasItsReason) {
-  expect_silent_cpu(with_fake_driver + "FAKE_INIT_ERROR=34", "no NVIDIA driver is installed (libcuda.so.1 is the toolkit's stub)");
+  expect_silent_cpu(with_fake_driver + "FAKE_INIT_ERROR=34",
+                    "no NVIDIA driver is installed (libcuda.so.1 is the toolkit's stub)");
   expect_silent_cpu(with_fake_driver + "FAKE_INIT_ERROR=100", "the NVIDIA driver sees no card");
   expect_silent_cpu(with_fake_driver + "FAKE_DEVICES=0", "the NVIDIA driver sees no card");
   expect_silent_cpu(with_fake_driver, "liftblas's CUDA module is not installed");
-  expect_silent_cpu(with_fake_driver + "touch lib/libliftblas-cuda19.so; FAKE_CUDA=19000", "the device module cannot be loaded");
-  expect_silent_cpu(with_fake_driver + "module 13; FAKE_CUDA=12040", "liftblas's module is for CUDA 13, and the driver runs CUDA 12.4 at most");
+  expect_silent_cpu(with_fake_driver + "touch lib/libliftblas-cuda19.so; FAKE_CUDA=19000",
+                    "the device module cannot be loaded");
+  expect_silent_cpu(with_fake_driver + "module 13; FAKE_CUDA=12040",
+                    "liftblas's module is for CUDA 13, and the driver runs CUDA 12.4 at most");
   expect_silent_cpu(with_fake_driver + "module 13; FAKE_CAPABILITY=61",
                     "liftblas's module is for CUDA 13, which needs compute capability 7.5, and the card has 6.1");
 }
 
 TEST(SimulatedMachine, TheNewestModuleThatRunsIsUsed) {
-  EXPECT_TRUE(succeeds(with_fake_driver + "module 11; module 12; module 13; FAKE_CUDA=12020 LD_DEBUG=files scenario multiply",
-                       {"libliftblas-cuda12.so", "route=gpu"}, {"cuda11.so", "cuda13.so"}));
+  EXPECT_TRUE(
+      succeeds(with_fake_driver + "module 11; module 12; module 13; FAKE_CUDA=12020 LD_DEBUG=files scenario multiply",
+               {"libliftblas-cuda12.so", "route=gpu"}, {"cuda11.so", "cuda13.so"}));
 }
 
 TEST(Machine, AFullCardIsTriedAgainLater) {
-  EXPECT_TRUE(succeeds("LIFTBLAS_SIM_FAIL_AT=3 LIFTBLAS_SIM_FAILURE=2 scenario card_full_at_start", {"reason=no-memory"}));
+  EXPECT_TRUE(
+      succeeds("LIFTBLAS_SIM_FAIL_AT=3 LIFTBLAS_SIM_FAILURE=2 scenario card_full_at_start", {"reason=no-memory"}));
 }
 
 TEST(Machine, ACardThatOthersHaveFilledGetsSmallerBlocks) { EXPECT_TRUE(succeeds("scenario card_filled_later")); }
@@ -55,11 +63,16 @@ TEST(SimulatedMachine, ADeadContextMeansTheCpuAndOneWarning) {
 }
 
 TEST(SimulatedMachine, AnUnfitCpuBlasIsRefusedByNameAndTheNextIsUsed) {
-  const std::string copies = "ln -s $LIB/libblas.so.3 link.so; cp $LIB/libblas.so.3 copy.so; LIFTBLAS_GPU=off LIFTBLAS_CPU_BLAS=";
-  for (const auto& [path, reason] : {std::pair{"$PWD/link.so", "link.so is liftblas itself"}, {"$PWD/copy.so", "copy.so is liftblas itself"},
-                                     {"libblas.so.3", "libblas.so.3 is liftblas itself"}, {"$SYSTEM/blas64/libblas64.so.3", "has 64-bit integers"},
-                                     {"libm.so.6", "libm.so.6 is not a BLAS"}, {"/none.so", "/none.so cannot be loaded"}}) {
-    EXPECT_TRUE(succeeds(copies + path + " scenario multiply", {reason, "using /usr/lib/x86_64-linux-gnu/openblas"}, {}));
+  const std::string copies =
+      "ln -s $LIB/libblas.so.3 link.so; cp $LIB/libblas.so.3 copy.so; LIFTBLAS_GPU=off LIFTBLAS_CPU_BLAS=";
+  for (const auto& [path, reason] : {std::pair{"$PWD/link.so", "link.so is liftblas itself"},
+                                     {"$PWD/copy.so", "copy.so is liftblas itself"},
+                                     {"libblas.so.3", "libblas.so.3 is liftblas itself"},
+                                     {"$SYSTEM/blas64/libblas64.so.3", "has 64-bit integers"},
+                                     {"libm.so.6", "libm.so.6 is not a BLAS"},
+                                     {"/none.so", "/none.so cannot be loaded"}}) {
+    EXPECT_TRUE(
+        succeeds(copies + path + " scenario multiply", {reason, "using /usr/lib/x86_64-linux-gnu/openblas"}, {}));
   }
 }
 
@@ -71,9 +84,11 @@ TEST(SimulatedMachine, CpuBlasesAreTriedInOrderAndMklNever) {
 }
 
 TEST(SimulatedMachine, WithNoCpuBlasTheFirstCallSaysWhatToInstall) {
-  const Outcome outcome = shell("LD_PRELOAD=$TESTS/libhide-libraries.so HIDE='*@(openblas|blis|/libblas.so)*' scenario multiply");
+  const Outcome outcome =
+      shell("LD_PRELOAD=$TESTS/libhide-libraries.so HIDE='*@(openblas|blis|/libblas.so)*' scenario multiply");
   EXPECT_EQ(outcome.status, 127);
-  EXPECT_EQ(outcome.count("Tried: libopenblas.so.0") + outcome.count("apt install libopenblas0-pthread"), 2) << outcome.output;
+  EXPECT_EQ(outcome.count("Tried: libopenblas.so.0") + outcome.count("apt install libopenblas0-pthread"), 2)
+      << outcome.output;
 }
 
 TEST(SimulatedMachine, TheCoreIsFoundThroughALinkAndMissedAloud) {
@@ -86,7 +101,8 @@ TEST(SimulatedMachine, TheCoreIsFoundThroughALinkAndMissedAloud) {
 TEST(SimulatedMachine, EachRankTakesACardByItsLocalRank) {
   const std::string ranks = "LIFTBLAS_SIM_DEVICES=4 OMPI_COMM_WORLD_LOCAL_SIZE=2 OMPI_COMM_WORLD_LOCAL_RANK=1 ";
   EXPECT_TRUE(succeeds(ranks + "scenario print_status", {"Simulated device (device 1), driver"}));
-  EXPECT_TRUE(succeeds(ranks + "LIFTBLAS_DEVICES=all scenario print_status", {"(device 1), Simulated device (device 3), driver"}));
+  EXPECT_TRUE(succeeds(ranks + "LIFTBLAS_DEVICES=all scenario print_status",
+                       {"(device 1), Simulated device (device 3), driver"}));
 }
 
 }  // namespace

@@ -9,11 +9,15 @@ void expect_testers_pass(const std::string& folder, const std::string& settings,
   for (const std::string type : {"s", "d", "c", "z"}) {
     const std::string number = std::to_string(level);
     const auto input = [&](const std::string& name) { return level == 1 ? "" : " <$SYSTEM/" + folder + "/" + name; };
-    for (const std::string& tester : {"xblat" + number + type + input(type + "blat" + number + ".in"), "x" + type + "cblat" + number + input(type + "in" + number)}) {
-      const std::string command = "LIFTBLAS_LOG=summary " + settings + " $SYSTEM/" + folder + "/" + tester + "; cat *.out 2>/dev/null || true";
+    for (const std::string& tester : {"xblat" + number + type + input(type + "blat" + number + ".in"),
+                                      "x" + type + "cblat" + number + input(type + "in" + number)}) {
+      const std::string command =
+          "LIFTBLAS_LOG=summary " + settings + " $SYSTEM/" + folder + "/" + tester + "; cat *.out 2>/dev/null || true";
       std::vector<std::string> present{level == 1 ? "PASS" : "END OF TESTS", "liftblas: summary"};
-      std::vector<std::string> absent{"FAIL", "FATAL", "SUSPECT", "NOT DETECTED", "INSTEAD OF", "instead of", "ABANDONED", "warning"};
-      if (level == 3 && settings.find("always") != std::string::npos) absent.insert(absent.end(), {"no-gpu", "no-memory", "device-error", "not been started"});
+      std::vector<std::string> absent{"FAIL",       "FATAL",      "SUSPECT",   "NOT DETECTED",
+                                      "INSTEAD OF", "instead of", "ABANDONED", "warning"};
+      if (level == 3 && settings.find("always") != std::string::npos)
+        absent.insert(absent.end(), {"no-gpu", "no-memory", "device-error", "not been started"});
       EXPECT_TRUE(succeeds(command, present, absent, 200));
     }
   }
@@ -22,18 +26,23 @@ void expect_testers_pass(const std::string& folder, const std::string& settings,
 class OverEachCpuBlas : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(OverEachCpuBlas, AllTestersPass) {
-  for (const int level : {1, 2, 3}) expect_testers_pass("blas", "LIFTBLAS_GPU=auto LIFTBLAS_CPU_BLAS=" + GetParam(), level);
+  for (const int level : {1, 2, 3})
+    expect_testers_pass("blas", "LIFTBLAS_GPU=auto LIFTBLAS_CPU_BLAS=" + GetParam(), level);
 }
 
 TEST_P(OverEachCpuBlas, EveryRoutineIsRightOnTheCpu) {
   for (const std::string scenario : {"random_calls", "alpha_zero", "cblas_gemmtr"}) {
-    EXPECT_TRUE(succeeds("LIFTBLAS_GPU=off LIFTBLAS_LOG=off LIFTBLAS_CPU_BLAS=" + GetParam() + " scenario " + scenario));
+    EXPECT_TRUE(
+        succeeds("LIFTBLAS_GPU=off LIFTBLAS_LOG=off LIFTBLAS_CPU_BLAS=" + GetParam() + " scenario " + scenario));
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Simulated, OverEachCpuBlas, ::testing::Values("openblas", "blis", "netlib"), [](const auto& info) { return info.param; });
+INSTANTIATE_TEST_SUITE_P(Simulated, OverEachCpuBlas, ::testing::Values("openblas", "blis", "netlib"),
+                         [](const auto& info) { return info.param; });
 
-TEST(Netlib, LevelThreePassesOnTheDevice) { expect_testers_pass("blas", "LIFTBLAS_GPU=always LIFTBLAS_SIM_DELAY=-1", 3); }
+TEST(Netlib, LevelThreePassesOnTheDevice) {
+  expect_testers_pass("blas", "LIFTBLAS_GPU=always LIFTBLAS_SIM_DELAY=-1", 3);
+}
 
 TEST(SimulatedNetlib, WideIntegerTestersPass) {
   for (const int level : {1, 2, 3}) expect_testers_pass("blas64", "LIFTBLAS_GPU=auto", level);

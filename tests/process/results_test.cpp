@@ -3,7 +3,9 @@
 namespace liftblas::testing {
 namespace {
 
-::testing::AssertionResult succeeds_on_gpu(const std::string& command) { return succeeds(command, {"route=gpu"}, {"route=cpu", "warning"}); }
+::testing::AssertionResult succeeds_on_gpu(const std::string& command) {
+  return succeeds(command, {"route=gpu"}, {"route=cpu", "warning"});
+}
 
 TEST(Results, EveryRoutineTouchesOnlyWhatItMay) { EXPECT_TRUE(succeeds_on_gpu("scenario random_calls")); }
 
@@ -13,16 +15,23 @@ TEST(Results, InputsAndOutputMayShareAnArray) { EXPECT_TRUE(succeeds_on_gpu("sce
 
 TEST(Results, APitchMayPassTwoGibibytes) { EXPECT_TRUE(succeeds_on_gpu("scenario huge_pitch")); }
 
-TEST(Results, TheVolumeMayPassThirtyOneBits) { EXPECT_TRUE(succeeds_on_gpu("LIFTBLAS_GPU=eager scenario multiply 1300")); }
+TEST(Results, TheVolumeMayPassThirtyOneBits) {
+  EXPECT_TRUE(succeeds_on_gpu("LIFTBLAS_GPU=eager scenario multiply 1300"));
+}
 
 TEST(Results, RowMajorGemmtr) { EXPECT_TRUE(succeeds_on_gpu("scenario cblas_gemmtr")); }
 
-TEST(Results, AlphaZeroReadsNeitherInput) { EXPECT_TRUE(succeeds("scenario alpha_zero", {"reason=no-work"}, {"route=gpu"})); }
+TEST(Results, AlphaZeroReadsNeitherInput) {
+  EXPECT_TRUE(succeeds("scenario alpha_zero", {"reason=no-work"}, {"route=gpu"}));
+}
 
 TEST(Results, OnlyOurOwnSettingLowersThePrecision) {
   const std::string command = on_real_gpu() ? "scenario print_errors 2048" : "scenario print_errors 200";
   const Outcome plain = shell(command);
-  const Outcome tempted = shell("NVIDIA_TF32_OVERRIDE=1 CUBLAS_EMULATE_DOUBLE_PRECISION=1 CUBLAS_EMULATION_STRATEGY=eager CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT=20 " + command);
+  const Outcome tempted = shell(
+      "NVIDIA_TF32_OVERRIDE=1 CUBLAS_EMULATE_DOUBLE_PRECISION=1 CUBLAS_EMULATION_STRATEGY=eager "
+      "CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT=20 " +
+      command);
   for (const Outcome& strict : {plain, tempted}) {
     EXPECT_EQ(strict.count("route=gpu"), 2);
     EXPECT_LT(strict.number("single_error"), 3e-6);
@@ -34,7 +43,9 @@ TEST(Results, OnlyOurOwnSettingLowersThePrecision) {
 }
 
 TEST(Results, TwoRunsGiveTheSameBits) {
-  EXPECT_TRUE(succeeds_on_gpu("a=$(scenario print_checksum); b=$(LIFTBLAS_SIM_SEED=9 scenario print_checksum); test -n \"$a\" -a \"$a\" = \"$b\""));
+  EXPECT_TRUE(
+      succeeds_on_gpu("a=$(scenario print_checksum); b=$(LIFTBLAS_SIM_SEED=9 scenario print_checksum); test -n \"$a\" "
+                      "-a \"$a\" = \"$b\""));
 }
 
 TEST(Results, TheProgramsHandlerHearsOfABadArgumentOnceAndMayLeave) {
@@ -43,13 +54,17 @@ TEST(Results, TheProgramsHandlerHearsOfABadArgumentOnceAndMayLeave) {
 }
 
 TEST(Results, ADeniedDriverIsNotUsed) {
-  const Outcome outcome = shell("version=$(scenario print_status 2>&1 | sed -n 's/.*driver //p'); LIFTBLAS_DENY_DRIVERS=9,${version%%.*} scenario print_status");
-  EXPECT_EQ(outcome.count("is on the deny list of drivers that may compute wrongly; using the CPU"), 1) << outcome.output;
+  const Outcome outcome = shell(
+      "version=$(scenario print_status 2>&1 | sed -n 's/.*driver //p'); LIFTBLAS_DENY_DRIVERS=9,${version%%.*} "
+      "scenario print_status");
+  EXPECT_EQ(outcome.count("is on the deny list of drivers that may compute wrongly; using the CPU"), 1)
+      << outcome.output;
   EXPECT_EQ(outcome.count("route=cpu"), 3);
 }
 
 TEST(SimulatedResults, TheKnownFaultyDriverIsNotUsed) {
-  EXPECT_TRUE(succeeds("LIFTBLAS_SIM_DRIVER=280.13 scenario multiply", {"driver 280.13 is on the deny list"}, {"route=gpu"}));
+  EXPECT_TRUE(
+      succeeds("LIFTBLAS_SIM_DRIVER=280.13 scenario multiply", {"driver 280.13 is on the deny list"}, {"route=gpu"}));
 }
 
 TEST(SimulatedResults, ACardThatAlwaysErrsIsCaughtBeforeItGetsData) {
@@ -62,7 +77,8 @@ TEST(SimulatedResults, ACardThatAlwaysErrsIsCaughtBeforeItGetsData) {
 TEST(SimulatedResults, VerifyingCatchesACardThatErrsOnce) {
   EXPECT_EQ(shell("LIFTBLAS_SIM_CORRUPT_AT=2 scenario multiply").status, 1);
   for (const std::string mode : {"quick", "full"}) {
-    EXPECT_TRUE(succeeds("LIFTBLAS_SIM_CORRUPT_AT=2 LIFTBLAS_VERIFY=" + mode + " scenario multiply", {"wrong result in dgemm m=96", "reason=wrong-result"}, {}));
+    EXPECT_TRUE(succeeds("LIFTBLAS_SIM_CORRUPT_AT=2 LIFTBLAS_VERIFY=" + mode + " scenario multiply",
+                         {"wrong result in dgemm m=96", "reason=wrong-result"}, {}));
   }
 }
 

@@ -20,14 +20,21 @@ double Outcome::number(const std::string& key) const {
 Outcome shell(const std::string& command, int seconds) {
   const Scratch folder;
   const std::string source = environment("LIFTBLAS_TEST_SOURCE");
-  folder.write("script", "unset $(compgen -v LIFTBLAS_ | grep -v _TEST_) OMP_NUM_THREADS OPENBLAS_NUM_THREADS\n"
-                         "set -ae -o pipefail\n"
-                         "LIB='" + build_file("lib") + "' TESTS='" + build_file("tests") + "' SOURCE='" + (source.empty() ? LIFTBLAS_TEST_SOURCE : source) + "'\n"
-                         "SYSTEM=/usr/lib/x86_64-linux-gnu PATH=$TESTS:$PATH LD_LIBRARY_PATH=$LIB${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\n"
-                         "XDG_CONFIG_HOME=$PWD/config LIFTBLAS_GPU=always LIFTBLAS_LOG=calls\n" +
-                         (on_real_gpu() ? "" : "LIFTBLAS_DEVICE_MODULE=$TESTS/libsimulated-device.so\n") + command + "\n");
+  folder.write("script",
+               "unset $(compgen -v LIFTBLAS_ | grep -v _TEST_) OMP_NUM_THREADS OPENBLAS_NUM_THREADS\n"
+               "set -ae -o pipefail\n"
+               "LIB='" +
+                   build_file("lib") + "' TESTS='" + build_file("tests") + "' SOURCE='" +
+                   (source.empty() ? LIFTBLAS_TEST_SOURCE : source) +
+                   "'\n"
+                   "SYSTEM=/usr/lib/x86_64-linux-gnu PATH=$TESTS:$PATH "
+                   "LD_LIBRARY_PATH=$LIB${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\n"
+                   "XDG_CONFIG_HOME=$PWD/config LIFTBLAS_GPU=always LIFTBLAS_LOG=calls\n" +
+                   (on_real_gpu() ? "" : "LIFTBLAS_DEVICE_MODULE=$TESTS/libsimulated-device.so\n") + command + "\n");
   // NOLINTNEXTLINE(cert-env33-c)
-  const int status = std::system(("cd " + folder.path() + " && timeout -s KILL " + std::to_string(seconds) + " bash script </dev/null >output 2>&1").c_str());
+  const int status = std::system(("cd " + folder.path() + " && timeout -s KILL " + std::to_string(seconds) +
+                                  " bash script </dev/null >output 2>&1")
+                                     .c_str());
   return {WEXITSTATUS(status), read_file(folder.path() + "/output", 1 << 28).value_or("")};
 }
 
@@ -39,7 +46,10 @@ Outcome shell(const std::string& command, int seconds) {
   for (const std::string& text : absent) faults += outcome.count(text) > 0 ? "it printed " + text + "\n" : "";
   if (faults.empty()) return ::testing::AssertionSuccess();
   constexpr std::size_t shown = 2500;
-  return ::testing::AssertionFailure() << command << "\n" << faults << outcome.output.substr(outcome.output.size() - std::min(outcome.output.size(), shown));
+  return ::testing::AssertionFailure() << command << "\n"
+                                       << faults
+                                       << outcome.output.substr(outcome.output.size() -
+                                                                std::min(outcome.output.size(), shown));
 }
 
 }  // namespace liftblas::testing

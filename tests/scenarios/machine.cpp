@@ -95,7 +95,8 @@ SCENARIO(card_filled_later) {
 SCENARIO(print_status) {
   for (int call = 0; call < 3; ++call) require(multiplies_rightly(64));
   std::printf("status=%d %s\n", liftblas_status(), liftblas_status_reason());
-  std::printf("has_cublas=%d\n", read_file("/proc/self/maps", 1 << 24).value_or("").find("libcublas") != std::string::npos ? 1 : 0);
+  std::printf("has_cublas=%d\n",
+              read_file("/proc/self/maps", 1 << 24).value_or("").find("libcublas") != std::string::npos ? 1 : 0);
 }
 
 SCENARIO(c_api) {
@@ -105,7 +106,8 @@ SCENARIO(c_api) {
   require(liftblas_set_gpu_mode(LIFTBLAS_GPU_ALWAYS) == 0 && liftblas_get_gpu_mode() == LIFTBLAS_GPU_ALWAYS);
   require(liftblas_start_gpu() == LIFTBLAS_READY);
   require_on_gpu(200);
-  require(counters().cpu_calls == 1 && counters().cpu_flops == 2e6 && counters().gpu_calls == 1 && counters().gpu_flops == 16e6);
+  require(counters().cpu_calls == 1 && counters().cpu_flops == 2e6 && counters().gpu_calls == 1 &&
+          counters().gpu_flops == 16e6);
   liftblas_counters older{.cpu_calls = 77};
   liftblas_get_counters(&older, sizeof older.gpu_calls);
   require(older.gpu_calls == 1 && older.cpu_calls == 77);
@@ -122,8 +124,11 @@ SCENARIO(soak) {
       Random random(number);
       Workload workload(1);
       while (now() < start + seconds) {
-        const Call& call = workload.set(random_call(random, all_routines[random() % all_routines.size()], largest >> random() % 4));
-        require(workload.run_checked([](const Call& checked) { run_on_cpu(linked_blas(), checked); }, LIFTBLAS_MATH_STRICT), describe(call));
+        const Call& call =
+            workload.set(random_call(random, all_routines[random() % all_routines.size()], largest >> random() % 4));
+        require(
+            workload.run_checked([](const Call& checked) { run_on_cpu(linked_blas(), checked); }, LIFTBLAS_MATH_STRICT),
+            describe(call));
       }
     });
   }
@@ -132,7 +137,8 @@ SCENARIO(soak) {
       if (liftblas_status() == LIFTBLAS_READY) require_in_child([] { require_on_cpu(); });
       usleep(static_cast<useconds_t>(seconds * 1e6 / 180));
     }
-    std::printf("at %.0f s: gpu_calls=%lu host_mib=%.0f device_mib=%lu\n", now() - start, counters().gpu_calls, resident_megabytes(), counters().device_bytes >> 20);
+    std::printf("at %.0f s: gpu_calls=%lu host_mib=%.0f device_mib=%lu\n", now() - start, counters().gpu_calls,
+                resident_megabytes(), counters().device_bytes >> 20);
     std::fflush(stdout);
   }
 }

@@ -10,7 +10,8 @@
 #include "workload/call_text.hpp"
 #include "workload/linked_blas.hpp"
 
-extern "C" void cblas_dgemmtr(int, int, int, int, int, int, double, const double*, int, const double*, int, double, double*, int);
+extern "C" void cblas_dgemmtr(int, int, int, int, int, int, double, const double*, int, const double*, int, double,
+                              double*, int);
 
 namespace liftblas::testing {
 namespace {
@@ -54,9 +55,13 @@ double relative_error(const char* text) {
 
 }  // namespace
 
-SCENARIO(random_calls) { run_random_calls(4, 70, [](Call&) {}); }
+SCENARIO(random_calls) {
+  run_random_calls(4, 70, [](Call&) {});
+}
 
-SCENARIO(alpha_zero) { run_random_calls(6, 70, [](Call& call) { call.alpha = zero; }); }
+SCENARIO(alpha_zero) {
+  run_random_calls(6, 70, [](Call& call) { call.alpha = zero; });
+}
 
 SCENARIO(non_finite) {
   constexpr std::size_t order = 64;
@@ -70,7 +75,8 @@ SCENARIO(non_finite) {
   a[3] = NAN;
   a[5 + order] = INFINITY;
   run(call);
-  for (std::size_t i = 0; i < c.size(); ++i) require(i % order == 3 ? std::isnan(c[i]) : c[i] == (i % order == 5 ? INFINITY : 64));
+  for (std::size_t i = 0; i < c.size(); ++i)
+    require(i % order == 3 ? std::isnan(c[i]) : c[i] == (i % order == 5 ? INFINITY : 64));
   // Now both C and the card's buffers hold NaNs.
   a = b;
   run(call);
@@ -85,24 +91,51 @@ SCENARIO(interleaved) {
     std::vector<double> matrix(order * order);
     for (std::size_t i = 0; i < matrix.size(); ++i) matrix[i] = std::sin(static_cast<double>(i * i)) / edge;
     double* const top_right = &matrix[edge * order];
-    run_on_cpu(blas, completed({.family = Family::trsm, .uplo = Uplo::lower, .diag = Diag::unit, .m = edge, .n = order - edge,
-                                .a = matrix.data(), .lda = order, .c = top_right, .ldc = order}));
-    run_on_cpu(blas, {.m = order - edge, .n = order - edge, .k = edge, .alpha = {-1, 0}, .beta = one, .a = &matrix[edge], .lda = order,
-                      .b = top_right, .ldb = order, .c = top_right + edge, .ldc = order});
+    run_on_cpu(blas, completed({.family = Family::trsm,
+                                .uplo = Uplo::lower,
+                                .diag = Diag::unit,
+                                .m = edge,
+                                .n = order - edge,
+                                .a = matrix.data(),
+                                .lda = order,
+                                .c = top_right,
+                                .ldc = order}));
+    run_on_cpu(blas, {.m = order - edge,
+                      .n = order - edge,
+                      .k = edge,
+                      .alpha = {-1, 0},
+                      .beta = one,
+                      .a = &matrix[edge],
+                      .lda = order,
+                      .b = top_right,
+                      .ldb = order,
+                      .c = top_right + edge,
+                      .ldc = order});
     return matrix;
   };
-  require(std::ranges::equal(factor(linked_blas()), factor(netlib()), [](double x, double y) { return std::abs(x - y) < 1e-15; }));
+  require(std::ranges::equal(factor(linked_blas()), factor(netlib()),
+                             [](double x, double y) { return std::abs(x - y) < 1e-15; }));
 }
 
 // Nearly all of it stays untouched address space.
 SCENARIO(huge_pitch) {
   constexpr Index pitch = 600'000'000;
   constexpr Index order = 5;
-  auto* const memory = static_cast<float*>(mmap(nullptr, pitch * order * sizeof(float), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+  auto* const memory = static_cast<float*>(mmap(nullptr, pitch * order * sizeof(float), PROT_READ | PROT_WRITE,
+                                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
   require(memory != MAP_FAILED);
   for (Index col = 0; col < order; ++col) std::fill_n(memory + col * pitch, 3 * order, static_cast<float>(col + 1));
-  run({.type = Type::s, .m = order, .n = order, .k = order, .beta = one, .a = memory, .lda = pitch, .b = memory + order, .ldb = pitch,
-       .c = memory + 2 * order, .ldc = pitch});
+  run({.type = Type::s,
+       .m = order,
+       .n = order,
+       .k = order,
+       .beta = one,
+       .a = memory,
+       .lda = pitch,
+       .b = memory + order,
+       .ldb = pitch,
+       .c = memory + 2 * order,
+       .ldc = pitch});
   for (Index i = 0; i < order * order; ++i) {
     const Index col = i / order;
     require(memory[2 * order + i % order + col * pitch] == static_cast<float>(16 * (col + 1)));
@@ -111,7 +144,8 @@ SCENARIO(huge_pitch) {
 
 SCENARIO(print_errors) {
   const std::string order = argument();
-  std::printf("single_error=%g double_error=%g\n", relative_error<float>(("sgemm " + order).c_str()), relative_error<double>(("dgemm " + order).c_str()));
+  std::printf("single_error=%g double_error=%g\n", relative_error<float>(("sgemm " + order).c_str()),
+              relative_error<double>(("dgemm " + order).c_str()));
 }
 
 SCENARIO(print_checksum) {
@@ -129,8 +163,9 @@ SCENARIO(print_checksum) {
 SCENARIO(cblas_gemmtr) {
   const Problem problem(parse_call("dgemmtr 30x17 LTN beta=2"), 4);
   const Call& call = problem.call();
-  cblas_dgemmtr(cblas::row_major, cblas::upper, cblas::no_trans, cblas::trans, 30, 17, 1, static_cast<const double*>(call.b), 17,
-                static_cast<const double*>(call.a), 17, 2, static_cast<double*>(call.c), 30);
+  cblas_dgemmtr(cblas::row_major, cblas::upper, cblas::no_trans, cblas::trans, 30, 17, 1,
+                static_cast<const double*>(call.b), 17, static_cast<const double*>(call.a), 17, 2,
+                static_cast<double*>(call.c), 30);
   require(problem.mistake().empty(), problem.mistake());
 }
 

@@ -12,12 +12,13 @@ namespace liftblas::testing {
 
 bool add_scenario(const char* name, void (*body)());
 
-#define SCENARIO(name)                                              \
-  static void name();                                               \
+#define SCENARIO(name)                                                         \
+  static void name();                                                          \
   [[maybe_unused]] static const bool name##_added = add_scenario(#name, name); \
   static void name()
 
-void require(bool condition, const std::string& detail = "", std::source_location place = std::source_location::current());
+void require(bool condition, const std::string& detail = "",
+             std::source_location place = std::source_location::current());
 
 // The word after the scenario's name.
 const char* argument();

@@ -51,7 +51,8 @@ SCENARIO(fast_timer) {
   struct sigaction action {};
   sigaction(SIGALRM, nullptr, &action);
   sigprocmask(SIG_SETMASK, nullptr, &blocked);
-  require(action.sa_handler == count_tick && sigismember(&blocked, SIGUSR1) == 1 && sigismember(&blocked, SIGALRM) == 0);
+  require(action.sa_handler == count_tick && sigismember(&blocked, SIGUSR1) == 1 &&
+          sigismember(&blocked, SIGALRM) == 0);
   require(ticks > 0 && foreign_ticks == 0, "a handler ran on a thread of ours");
 }
 

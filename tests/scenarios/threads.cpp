@@ -21,7 +21,8 @@ void openblas_set_num_threads(int count);
 int openblas_get_num_threads();
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
-[[gnu::visibility("default")]] int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*body)(void*), void* argument) noexcept {
+[[gnu::visibility("default")]] int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
+                                                  void* (*body)(void*), void* argument) noexcept {
   static const auto real = reinterpret_cast<decltype(&pthread_create)>(dlsym(RTLD_NEXT, "pthread_create"));
   return refuses_threads ? EAGAIN : real(thread, attributes, body, argument);
 }
@@ -63,7 +64,8 @@ SCENARIO(small_stack) {
   pthread_attr_setstacksize(&attributes, 64 << 10);
   for (int round = 0; round < 2; ++round) {
     pthread_t thread;
-    pthread_create(&thread, &attributes, [](void*) -> void* { return require_on_cpu(), nullptr; }, nullptr);
+    pthread_create(
+        &thread, &attributes, [](void*) -> void* { return require_on_cpu(), nullptr; }, nullptr);
     pthread_join(thread, nullptr);
     require_on_gpu();
   }
@@ -92,7 +94,8 @@ SCENARIO(idle) {
   const std::clock_t before = std::clock();
   sleep(1);
   require(std::clock() - before < CLOCKS_PER_SEC / 50, "it used the processor while idle");
-  for (const double deadline = now() + 20; counters().device_bytes > 0; usleep(100'000)) require(now() < deadline, "it kept its memory");
+  for (const double deadline = now() + 20; counters().device_bytes > 0; usleep(100'000))
+    require(now() < deadline, "it kept its memory");
   require_on_gpu(300);
   liftblas_release_gpu_memory();
   require(counters().device_bytes == 0);
@@ -109,7 +112,8 @@ SCENARIO(pinned_first_caller) {
     require(cores_of(0) == 1, "the caller was unpinned");
   }).join();
   usleep(100'000);
-  require(cores == 1 || (openblas_get_num_threads() > 1 && !threads_named("liftblas-copy").empty()), "sized for one core");
+  require(cores == 1 || (openblas_get_num_threads() > 1 && !threads_named("liftblas-copy").empty()),
+          "sized for one core");
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
     require(cores_of(std::stoi(task.path().filename())) == cores, "a thread is pinned");
   }

@@ -12,7 +12,9 @@ template <class T>
 class Kernel {
  public:
   explicit Kernel(const liftblas_operation& operation)
-      : op_(operation), alpha_(from_scalar<T>({op_.alpha[0], op_.alpha[1]})), beta_(from_scalar<T>({op_.beta[0], op_.beta[1]})) {}
+      : op_(operation),
+        alpha_(from_scalar<T>({op_.alpha[0], op_.alpha[1]})),
+        beta_(from_scalar<T>({op_.beta[0], op_.beta[1]})) {}
 
   void run() {
     const auto b = [&](Index row, Index col) { return element(op_.b, op_.ldb, op_.trans_b, row, col); };
@@ -66,7 +68,9 @@ class Kernel {
     const bool is_left = op_.side == 'L';
     const bool solves = op_.kernel == LIFTBLAS_KERNEL_TRSM;
     const bool is_lower = ((op_.uplo == 'L') == (op_.trans_a == 'N')) == is_left;
-    const auto a = [&](Index i, Index j) { return element(op_.a, op_.lda, op_.trans_a, is_left ? i : j, is_left ? j : i); };
+    const auto a = [&](Index i, Index j) {
+      return element(op_.a, op_.lda, op_.trans_a, is_left ? i : j, is_left ? j : i);
+    };
     for (Index system = 0; system < (is_left ? op_.n : op_.m); ++system) {
       const auto x = [&](Index i) -> T& { return is_left ? c(i, system) : c(system, i); };
       for (Index step = 0; step < op_.k; ++step) {

@@ -1,5 +1,6 @@
 // A device module in host memory. It is as touchy as CUDA: it ends the process if it is used after a fork or after
-// its teardown at exit, needs a deep stack, raises floating-point flags, and checks every address.
+// its teardown at exit, which takes a lock; it needs a deep stack, raises floating-point flags, and checks every
+// address.
 #include <unistd.h>
 
 #include <cstdio>
@@ -38,6 +39,7 @@ using Device = liftblas_device;
 
 Controls controls;
 std::atomic<bool> is_torn_down;
+std::mutex driver_lock;
 const char* error_text = "";
 
 [[gnu::constructor]] void read_variables() {
@@ -103,7 +105,8 @@ Status attempt(Device* device, const Work& work) {
 void require_inside(const Device::Allocations& allocations, const void* address, std::size_t bytes) {
   const auto* const begin = static_cast<const std::byte*>(address);
   auto allocation = allocations.upper_bound(begin);
-  require(allocation-- != allocations.begin() && begin + bytes <= allocation->first + allocation->second, "an address is out of bounds");
+  require(allocation-- != allocations.begin() && begin + bytes <= allocation->first + allocation->second,
+          "an address is out of bounds");
 }
 
 std::int64_t bytes_in(const Device::Allocations& allocations) {
@@ -131,13 +134,16 @@ void release(Device* device, Device::Allocations& allocations, Number& gauge, vo
 Status queue_copy(Device* device, liftblas_queue queue, const liftblas_copy& copy) {
   const bool is_up = queue == LIFTBLAS_QUEUE_UP;
   require_inside(is_up ? device->memory : device->pinned, copy.to, (copy.runs - 1) * copy.to_pitch + copy.run_bytes);
-  require_inside(is_up ? device->pinned : device->memory, copy.from, (copy.runs - 1) * copy.from_pitch + copy.run_bytes);
+  require_inside(is_up ? device->pinned : device->memory, copy.from,
+                 (copy.runs - 1) * copy.from_pitch + copy.run_bytes);
   require(std::max(copy.to_pitch, copy.from_pitch) < (std::size_t{1} << 31), "a pitch is too large");
   return attempt(device, [&] {
-    (is_up ? controls.uploaded_bytes : controls.downloaded_bytes) += static_cast<std::int64_t>(copy.runs * copy.run_bytes);
+    (is_up ? controls.uploaded_bytes : controls.downloaded_bytes) +=
+        static_cast<std::int64_t>(copy.runs * copy.run_bytes);
     device->queues[queue]->push([copy] {
       for (std::size_t run = 0; run < copy.runs; ++run) {
-        std::memcpy(static_cast<char*>(copy.to) + run * copy.to_pitch, static_cast<const char*>(copy.from) + run * copy.from_pitch, copy.run_bytes);
+        std::memcpy(static_cast<char*>(copy.to) + run * copy.to_pitch,
+                    static_cast<const char*>(copy.from) + run * copy.from_pitch, copy.run_bytes);
       }
     });
   });
@@ -149,7 +155,11 @@ Status queue_copy(Device* device, liftblas_queue queue, const liftblas_copy& cop
   const volatile double nothing = 0;
   [[maybe_unused]] const volatile double invalid = nothing / nothing;
   static std::array<bool, LIFTBLAS_KERNEL_TRSM + 1> has_teardown;
-  if (!std::exchange(has_teardown[operation.kernel], true)) std::atexit([] { is_torn_down = true; });
+  if (!std::exchange(has_teardown[operation.kernel], true))
+    std::atexit([] {
+      const std::lock_guard lock(driver_lock);
+      is_torn_down = true;
+    });
 }
 
 Status queue_compute(Device* device, const liftblas_operation* operation) {
@@ -168,8 +178,15 @@ Status queue_compute(Device* device, const liftblas_operation* operation) {
 
 Status describe(int ordinal, liftblas_card* card) {
   return attempt(nullptr, [&] {
-    *card = {"Simulated device", "", "none", static_cast<std::uint64_t>(controls.memory), 90, 132, 1'800'000,
-             static_cast<std::int32_t>(controls.fp64_ratio), static_cast<std::uint32_t>(controls.math_modes)};
+    *card = {"Simulated device",
+             "",
+             "none",
+             static_cast<std::uint64_t>(controls.memory),
+             90,
+             132,
+             1'800'000,
+             static_cast<std::int32_t>(controls.fp64_ratio),
+             static_cast<std::uint32_t>(controls.math_modes)};
     const char* driver = std::getenv("LIFTBLAS_SIM_DRIVER");
     std::snprintf(card->driver_version, sizeof card->driver_version, "%s", driver != nullptr ? driver : "1.0");
     require(ordinal >= 0 && ordinal < controls.devices, "there is no such device");
@@ -180,7 +197,8 @@ Status open(int ordinal, Device** opened) {
   return attempt(nullptr, [&] {
     auto device = std::make_unique<Device>();
     device->ordinal = ordinal;
-    for (auto& queue : device->queues) queue = std::make_unique<Queue>(controls.delay, static_cast<std::uint32_t>(controls.seed++));
+    for (auto& queue : device->queues)
+      queue = std::make_unique<Queue>(controls.delay, static_cast<std::uint32_t>(controls.seed++));
     ++controls.opens;
     ++controls.open_devices;
     *opened = device.release();
@@ -207,13 +225,16 @@ Status allocate_on_device(Device* device, std::size_t bytes, void** memory) {
 }
 
 Status wait(Device* device, liftblas_queue queue, int event) {
-  return attempt(device, [&] { device->queues[queue]->push([awaited = device->events.at(event)] { awaited.queue->wait_for(awaited.count); }); });
+  return attempt(device, [&] {
+    device->queues[queue]->push([awaited = device->events.at(event)] { awaited.queue->wait_for(awaited.count); });
+  });
 }
 
 Status query(Device* device, int event) {
   require_usable(device);
   const auto [queue, count] = device->events.at(event);
   if (queue->has_finished(count)) return attempt(device, [] {});
+  const std::lock_guard lock(driver_lock);
   // The queues' threads may have no other core.
   std::this_thread::yield();
   return LIFTBLAS_DEVICE_PENDING;
@@ -226,21 +247,29 @@ constexpr liftblas_device_table table{
     .describe = describe,
     .open = open,
     .close = close,
-    .free_memory = [](Device* device, std::size_t* bytes) {
-      return attempt(device, [&] { *bytes = std::max<std::int64_t>(controls.memory - bytes_in(device->memory), 0); });
-    },
+    .free_memory =
+        [](Device* device, std::size_t* bytes) {
+          return attempt(device,
+                         [&] { *bytes = std::max<std::int64_t>(controls.memory - bytes_in(device->memory), 0); });
+        },
     .allocate = allocate_on_device,
     .release = [](Device* device, void* memory) { release(device, device->memory, controls.allocated_bytes, memory); },
-    .allocate_pinned = [](Device* device, std::size_t bytes, void** memory) {
-      return attempt(device, [&] { allocate(device->pinned, controls.pinned_bytes, bytes, memory); });
-    },
-    .release_pinned = [](Device* device, void* memory) { release(device, device->pinned, controls.pinned_bytes, memory); },
+    .allocate_pinned =
+        [](Device* device, std::size_t bytes, void** memory) {
+          return attempt(device, [&] { allocate(device->pinned, controls.pinned_bytes, bytes, memory); });
+        },
+    .release_pinned = [](Device* device,
+                         void* memory) { release(device, device->pinned, controls.pinned_bytes, memory); },
     .upload = [](Device* device, const liftblas_copy* copy) { return queue_copy(device, LIFTBLAS_QUEUE_UP, *copy); },
     .compute = queue_compute,
-    .download = [](Device* device, const liftblas_copy* copy) { return queue_copy(device, LIFTBLAS_QUEUE_DOWN, *copy); },
-    .record = [](Device* device, liftblas_queue queue, int event) {
-      return attempt(device, [&] { device->events.at(event) = {device->queues[queue].get(), device->queues[queue]->pushed()}; });
-    },
+    .download = [](Device* device,
+                   const liftblas_copy* copy) { return queue_copy(device, LIFTBLAS_QUEUE_DOWN, *copy); },
+    .record =
+        [](Device* device, liftblas_queue queue, int event) {
+          return attempt(device, [&] {
+            device->events.at(event) = {device->queues[queue].get(), device->queues[queue]->pushed()};
+          });
+        },
     .wait = wait,
     .query = query,
 };

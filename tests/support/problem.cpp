@@ -59,12 +59,16 @@ void run_reference(const Call& call) {
 
 }  // namespace
 
-Index pick(Random& random, Index least, Index most) { return least + static_cast<Index>(random() % (most - least + 1)); }
+Index pick(Random& random, Index least, Index most) {
+  return least + static_cast<Index>(random() % (most - least + 1));
+}
 
 Call random_call(Random& random, Routine routine, Index largest) {
   const auto coin = [&] { return random() % 2 == 0; };
   const auto size = [&] { return pick(random, 1, random() % 4 == 0 ? std::max<Index>(largest / 8, 1) : largest); };
-  const auto op = [&] { return std::array{Op::none, Op::transpose, Op::adjoint}[random() % (is_complex(routine.type) ? 3 : 2)]; };
+  const auto op = [&] {
+    return std::array{Op::none, Op::transpose, Op::adjoint}[random() % (is_complex(routine.type) ? 3 : 2)];
+  };
   const auto scalar = [&](bool is_real) {
     return coin() ? one : Scalar{coin() ? -0.75 : 1.5, is_complex(routine.type) && !is_real ? 0.5 : 0};
   };
@@ -82,7 +86,9 @@ Call random_call(Random& random, Routine routine, Index largest) {
   call.alpha = scalar(family == Family::herk);
   if (!is_in_place(family) && random() % 3 != 0) call.beta = scalar(family == Family::herk || family == Family::her2k);
   call = completed(call);
-  const auto padded = [&](Operand operand) { return extent_of(call, operand).rows + (coin() ? 0 : pick(random, 1, 9)); };
+  const auto padded = [&](Operand operand) {
+    return extent_of(call, operand).rows + (coin() ? 0 : pick(random, 1, 9));
+  };
   call.lda = padded(Operand::a);
   call.ldb = padded(Operand::b);
   call.ldc = padded(Operand::c);
@@ -91,10 +97,10 @@ Call random_call(Random& random, Routine routine, Index largest) {
 
 std::string describe(const Call& call) {
   std::ostringstream text;
-  text << name_of(call).c_str() << " m=" << call.m << " n=" << call.n << " k=" << call.k << ' ' << static_cast<char>(call.side)
-       << static_cast<char>(call.uplo) << static_cast<char>(call.trans_a) << static_cast<char>(call.trans_b)
-       << static_cast<char>(call.diag) << " alpha=" << call.alpha.re << " beta=" << call.beta.re << " ld=" << call.lda << ','
-       << call.ldb << ',' << call.ldc;
+  text << name_of(call).c_str() << " m=" << call.m << " n=" << call.n << " k=" << call.k << ' '
+       << static_cast<char>(call.side) << static_cast<char>(call.uplo) << static_cast<char>(call.trans_a)
+       << static_cast<char>(call.trans_b) << static_cast<char>(call.diag) << " alpha=" << call.alpha.re
+       << " beta=" << call.beta.re << " ld=" << call.lda << ',' << call.ldb << ',' << call.ldc;
   return text.str();
 }
 

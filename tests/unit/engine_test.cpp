@@ -29,12 +29,15 @@ TEST(Engine, RandomCallsLargerThanTheCard) {
   for (const Index kibibytes : {12, 40, 120}) expect_random_calls_right(small_blocks(kibibytes << 10), 6, 64);
 }
 
-TEST(Engine, RandomCallsWithTheRealBlockSizes) { expect_random_calls_right(real_blocks(), 1, on_real_gpu() ? 700 : 200); }
+TEST(Engine, RandomCallsWithTheRealBlockSizes) {
+  expect_random_calls_right(real_blocks(), 1, on_real_gpu() ? 700 : 200);
+}
 
 TEST(Engine, CallsUnderTheLeastCap) {
   Gpu gpu(real_blocks(16 << 20));
-  for (const char* text : {"dgemm 1700x1500x9 beta=2", "zgemm 40x30x40000 CN", "dsyrk 2200x7 UN beta=2", "dsyr2k 24x60000 LT",
-                           "dsymm 2100x6 LU", "zhemm 5x1300 RL", "dtrmm 2100x5 LLNN", "dtrsm 6x2100 RUTN", "dtrsm 12x200000 LLNU"}) {
+  for (const char* text :
+       {"dgemm 1700x1500x9 beta=2", "zgemm 40x30x40000 CN", "dsyrk 2200x7 UN beta=2", "dsyr2k 24x60000 LT",
+        "dsymm 2100x6 LU", "zhemm 5x1300 RL", "dtrmm 2100x5 LLNN", "dtrsm 6x2100 RUTN", "dtrsm 12x200000 LLNU"}) {
     expect_right_on_gpu(gpu, parse_call(text), 1);
     EXPECT_LE(gpu.reserved_bytes(), 16 << 20);
   }
@@ -42,7 +45,8 @@ TEST(Engine, CallsUnderTheLeastCap) {
 
 TEST(Engine, OneDimensionInTheMillions) {
   Gpu gpu(real_blocks());
-  for (const char* text : {"sgemm 5000000x1x2", "sgemm 1x5000000x2 NT", "dgemm 2x1x5000000 TN", "strsm 5000000x2 RLNN"}) {
+  for (const char* text :
+       {"sgemm 5000000x1x2", "sgemm 1x5000000x2 NT", "dgemm 2x1x5000000 TN", "strsm 5000000x2 RLNN"}) {
     expect_right_on_gpu(gpu, parse_call(text), 2);
   }
 }
@@ -93,11 +97,13 @@ TEST(SimulatedEngine, SeveralCardsShareACall) {
 TEST(SimulatedEngine, EachElementCrossesTheBusOnceWhileTheOperandsFit) {
   Gpu gpu(small_blocks());
   gpu.start_now(1);
-  for (const char* text : {"dgemm 96", "dgemm 600x16x16", "dgemm 16x600x16 TT", "dgemm 16x16x600", "dgemm 96x96x4 beta=1"}) {
+  for (const char* text :
+       {"dgemm 96", "dgemm 600x16x16", "dgemm 16x600x16 TT", "dgemm 16x16x600", "dgemm 96x96x4 beta=1"}) {
     const Call call = parse_call(text);
     simulated().uploaded_bytes = simulated().downloaded_bytes = 0;
     expect_right_on_gpu(gpu, call, 5);
-    EXPECT_EQ(simulated().uploaded_bytes, 8 * ((call.m + call.n) * call.k + (call.beta == zero ? 0 : call.m * call.n))) << text;
+    EXPECT_EQ(simulated().uploaded_bytes, 8 * ((call.m + call.n) * call.k + (call.beta == zero ? 0 : call.m * call.n)))
+        << text;
     EXPECT_EQ(simulated().downloaded_bytes, 8 * call.m * call.n) << text;
   }
 }

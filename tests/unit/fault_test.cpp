@@ -132,14 +132,16 @@ TEST_P(Faults, AnyThreadMayFailToStart) {
 constexpr Index tight = 5 << 10;
 
 INSTANTIATE_TEST_SUITE_P(Simulated, Faults,
-                         ::testing::Values(Case{"dgemm 22x19x13 NT beta=1.5", 0}, Case{"dgemm 22x19x13 beta=1.5", tight},
-                                           Case{"dgemmtr 21x9 UTN beta=1.5", 0}, Case{"dsymm 18x14 LU beta=1.5", 0},
-                                           Case{"chemm 13x17 RL beta=1.5", 0}, Case{"dsyrk 21x10 LN beta=1.5", 0},
-                                           Case{"cherk 19x9 UC beta=1.5", tight}, Case{"dsyr2k 18x8 UN beta=1.5", 0},
-                                           Case{"cher2k 17x7 LC beta=1.5", 0}, Case{"dtrmm 21x14 LLNN", 0},
-                                           Case{"dtrmm 13x22 RUTU", tight}, Case{"dtrsm 21x14 LUNN", 0},
-                                           Case{"dtrsm 13x22 RUNN", tight}),
-                         [](const auto& info) { return name_of(parse_call(info.param.call)).c_str() + std::to_string(info.index); });
+                         ::testing::Values(Case{"dgemm 22x19x13 NT beta=1.5", 0},
+                                           Case{"dgemm 22x19x13 beta=1.5", tight}, Case{"dgemmtr 21x9 UTN beta=1.5", 0},
+                                           Case{"dsymm 18x14 LU beta=1.5", 0}, Case{"chemm 13x17 RL beta=1.5", 0},
+                                           Case{"dsyrk 21x10 LN beta=1.5", 0}, Case{"cherk 19x9 UC beta=1.5", tight},
+                                           Case{"dsyr2k 18x8 UN beta=1.5", 0}, Case{"cher2k 17x7 LC beta=1.5", 0},
+                                           Case{"dtrmm 21x14 LLNN", 0}, Case{"dtrmm 13x22 RUTU", tight},
+                                           Case{"dtrsm 21x14 LUNN", 0}, Case{"dtrsm 13x22 RUNN", tight}),
+                         [](const auto& info) {
+                           return name_of(parse_call(info.param.call)).c_str() + std::to_string(info.index);
+                         });
 
 TEST(SimulatedFaults, ADeviceThatKeepsFailingIsGivenUp) {
   Gpu gpu(small_blocks());
@@ -152,13 +154,15 @@ TEST(SimulatedFaults, ADeviceThatKeepsFailingIsGivenUp) {
     EXPECT_EQ(run(gpu, problem.call()), expected);
     EXPECT_EQ(problem.mistake(), "");
   }
-  EXPECT_EQ(::testing::internal::GetCapturedStderr(), "liftblas: warning: an injected fault; using the CPU from now on\n");
+  EXPECT_EQ(::testing::internal::GetCapturedStderr(),
+            "liftblas: warning: an injected fault; using the CPU from now on\n");
 }
 
 TEST(SimulatedFaults, AFullCardMeansSmallerBlocksThenTheCpuAndIsTriedAgain) {
   Gpu gpu(small_blocks());
   gpu.start_now(1);
-  for (const auto& [memory, expected] : {std::pair{20'000, Reason::always}, {100, Reason::no_memory}, {1 << 20, Reason::always}}) {
+  for (const auto& [memory, expected] :
+       {std::pair{20'000, Reason::always}, {100, Reason::no_memory}, {1 << 20, Reason::always}}) {
     gpu.release_memory(1);
     simulated().memory = memory;
     const Problem problem(parse_call("dgemm 60 beta=2"), 1);

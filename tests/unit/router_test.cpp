@@ -23,11 +23,18 @@ struct Described {
   }
 };
 
-Host host_of(Processor processor, CpuBlasKind kind = CpuBlasKind::other) { return describe_host(processor, {.kind = kind}, processor.threads); }
+Host host_of(Processor processor, CpuBlasKind kind = CpuBlasKind::other) {
+  return describe_host(processor, {.kind = kind}, processor.threads);
+}
 
-Card card_of(int capability, int multiprocessors, int fp64_ratio, std::uint64_t gigabytes, Link link, liftblas_math math = LIFTBLAS_MATH_STRICT) {
-  return describe_card({.memory_bytes = gigabytes << 30, .compute_capability = capability, .multiprocessors = multiprocessors,
-                        .clock_khz = 1'800'000, .fp64_ratio = fp64_ratio}, link, math);
+Card card_of(int capability, int multiprocessors, int fp64_ratio, std::uint64_t gigabytes, Link link,
+             liftblas_math math = LIFTBLAS_MATH_STRICT) {
+  return describe_card({.memory_bytes = gigabytes << 30,
+                        .compute_capability = capability,
+                        .multiprocessors = multiprocessors,
+                        .clock_khz = 1'800'000,
+                        .fp64_ratio = fp64_ratio},
+                       link, math);
 }
 
 const Described data_centre{host_of({2.7, 8, 16}), {card_of(90, 132, 2, 80, {5, 16})}};
@@ -92,7 +99,8 @@ TEST(Router, MoreCardsAreTakenOnlyWhereTheyHelp) {
 }
 
 TEST(Router, SizesPastThirtyTwoBitsGetSaneEstimates) {
-  for (const char* call : {"dgemm 2000000", "dgemm 900000000x64x64", "zherk 64x900000000", "strsm 900000000x200 RLNN"}) {
+  for (const char* call :
+       {"dgemm 2000000", "dgemm 900000000x64x64", "zherk 64x900000000", "strsm 900000000x200 RLNN"}) {
     const Decision decision = data_centre.decision(call);
     EXPECT_TRUE(decision.gpu_seconds > 1 && decision.gpu_seconds < 1e7 && decision.cpu_seconds > 1) << call;
   }
@@ -106,13 +114,15 @@ TEST(Router, ThePresumedCardMissesNoGain) {
     const Call call = testing::random_call(random, all_routines[round % all_routines.size()], 64 << round % 9);
     const Situation eager{.mode = LIFTBLAS_GPU_EAGER};
     const bool gains = means_gpu(decide(call, {data_centre.host, data_centre.cards}, eager).reason);
-    EXPECT_TRUE(!gains || means_gpu(decide(call, {data_centre.host, {&presumed, 1}}, eager).reason)) << testing::describe(call);
+    EXPECT_TRUE(!gains || means_gpu(decide(call, {data_centre.host, {&presumed, 1}}, eager).reason))
+        << testing::describe(call);
   }
 }
 
 // A file of format 1, which every later release must read.
 constexpr std::string_view stored_profile =
-    "# Written by liftblas tune.\nformat = 1\nprocessor = A CPU\ncpu_blas = OpenBLAS\ncard = A card\ncore_gflops = 50.000\n"
+    "# Written by liftblas tune.\nformat = 1\nprocessor = A CPU\ncpu_blas = OpenBLAS\ncard = A card\ncore_gflops = "
+    "50.000\n"
     "core_gb_per_s = 8.000\ncopy_thread_gb_per_s = 4.000\nlink_gb_per_s = 20.000\ncard_single_gflops = 9000.000\n"
     "card_double_gflops = 300.000\nend\n";
 

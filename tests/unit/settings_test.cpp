@@ -30,9 +30,10 @@ std::string as_someone_saves_it(std::mt19937& random) {
   for (const auto& [name, values] : spellings) {
     const std::string quote = any({"", "\"", "'"});
     const std::string key = any({"LIFTBLAS_", ""}) + name;
-    for (const std::string& part : {any({"", line_end, "# GPU=off" + line_end, "  ; a note" + line_end}), any({"", "  ", "\t"}),
-                                    any({"", "export ", "EXPORT\t"}), any({key, lower_case(key)}), any({"=", " = ", "\t=", ": ", " "}),
-                                    quote, any(values), quote, any({"", " ", " # why"}), line_end}) {
+    for (const std::string& part :
+         {any({"", line_end, "# GPU=off" + line_end, "  ; a note" + line_end}), any({"", "  ", "\t"}),
+          any({"", "export ", "EXPORT\t"}), any({key, lower_case(key)}), any({"=", " = ", "\t=", ": ", " "}), quote,
+          any(values), quote, any({"", " ", " # why"}), line_end}) {
       text += part;
     }
   }
@@ -40,7 +41,8 @@ std::string as_someone_saves_it(std::mt19937& random) {
 }
 
 TEST(SettingsFile, ReadsAlikeHoweverItWasSaved) {
-  Settings expected{.gpu = LIFTBLAS_GPU_EAGER, .cpu_blas = "blis", .device_memory = Index{8} << 30, .verify = Verify::quick};
+  Settings expected{
+      .gpu = LIFTBLAS_GPU_EAGER, .cpu_blas = "blis", .device_memory = Index{8} << 30, .verify = Verify::quick};
   expected.devices.ordinals = {0, 2};
   expected.denied_drivers = {"550", "555.42"};
   expected.log_file = "/tmp/A b#c.log";
@@ -74,14 +76,16 @@ TEST(SettingsFile, DamageNeverSpreadsToAnotherLineOrTheTerminal) {
 
 TEST(SettingsFile, ABadLineGetsOneWarningWithItsPlaceAndTheAcceptedValues) {
   const SettingsLoader loader = loaded("log=calls\n\ngpu=fast\n");
-  EXPECT_EQ(loader.warnings, std::vector<std::string>{"a.conf:3: LIFTBLAS_GPU=fast is not valid; expected auto, eager, always or "
-                                                      "off; using the default, auto"});
+  EXPECT_EQ(loader.warnings,
+            std::vector<std::string>{"a.conf:3: LIFTBLAS_GPU=fast is not valid; expected auto, eager, always or "
+                                     "off; using the default, auto"});
   EXPECT_TRUE(loader.settings == Settings{.log = LogLevel::calls});
 }
 
 TEST(SettingsFile, RefusesWhatItCannotMean) {
-  for (const char* line : {"device_memory=512", "device_memory=-1G", "device_memory=8X", "device_memory=1e9G", "devices=0,0", "devices=a",
-                           "cpu_blas=atlas", "cpu_blas=./libblas.so", "log_file=here.log", "deny_drivers=5..1", "gpu=\"off", "gpu=", "gup=off"}) {
+  for (const char* line : {"device_memory=512", "device_memory=-1G", "device_memory=8X", "device_memory=1e9G",
+                           "devices=0,0", "devices=a", "cpu_blas=atlas", "cpu_blas=./libblas.so", "log_file=here.log",
+                           "deny_drivers=5..1", "gpu=\"off", "gpu=", "gup=off"}) {
     const SettingsLoader loader = loaded(line);
     EXPECT_EQ(loader.warnings.size(), 1) << line;
     EXPECT_TRUE(loader.settings == Settings{}) << line;
@@ -91,7 +95,8 @@ TEST(SettingsFile, RefusesWhatItCannotMean) {
 TEST(SettingsFile, ALaterFileWinsOnlyWhereItSpeaks) {
   SettingsLoader loader = loaded("gpu=off\nlog=calls\nmath=tf32");
   loader.add_file_text("b.conf", "gpu=eager\nlog=loud");
-  EXPECT_TRUE((loader.settings == Settings{.gpu = LIFTBLAS_GPU_EAGER, .math = LIFTBLAS_MATH_TF32, .log = LogLevel::calls}));
+  EXPECT_TRUE(
+      (loader.settings == Settings{.gpu = LIFTBLAS_GPU_EAGER, .math = LIFTBLAS_MATH_TF32, .log = LogLevel::calls}));
   EXPECT_EQ(loader.origins[0].source, "b.conf:1");
 }
 

@@ -32,8 +32,12 @@ void make_awkward(const Call& call, int kind, Random& random) {
     for (Index col = 0; col < cols; ++col) {
       for (Index row = 0; row < rows; ++row) {
         const int range = Limits::max_exponent;
-        const int exponent = kind == 1 ? static_cast<int>((row * 7 + col * 3) % 61) - 30 : kind == 2 ? range / 2 - 2 : kind == 3 ? -range / 2 - 8 : 0;
-        element<T>(call, operand, row, col) = from_scalar<T>({std::ldexp(draw(random), exponent), std::ldexp(draw(random), exponent)});
+        const int exponent = kind == 1   ? static_cast<int>((row * 7 + col * 3) % 61) - 30
+                             : kind == 2 ? range / 2 - 2
+                             : kind == 3 ? -range / 2 - 8
+                                         : 0;
+        element<T>(call, operand, row, col) =
+            from_scalar<T>({std::ldexp(draw(random), exponent), std::ldexp(draw(random), exponent)});
       }
     }
     const std::array<RealOf<T>, 3> specials{Limits::quiet_NaN(), Limits::infinity(), 0};
@@ -77,8 +81,10 @@ TEST_P(SimulatedVerifying, CatchesOneWrongElementAndRepairsIt) {
     const std::string warning = ::testing::internal::GetCapturedStderr();
     EXPECT_EQ(problem.mistake(), "");
     EXPECT_EQ(gpu.state(), LIFTBLAS_UNAVAILABLE);
-    EXPECT_NE(warning.find(std::string(name_of(problem.call()).c_str()) + " m=" + std::to_string(problem.call().m)), std::string::npos);
-    EXPECT_NE(warning.find("at row 1, column 1 (largest difference: absolute 1, relative "), std::string::npos) << warning;
+    EXPECT_NE(warning.find(std::string(name_of(problem.call()).c_str()) + " m=" + std::to_string(problem.call().m)),
+              std::string::npos);
+    EXPECT_NE(warning.find("at row 1, column 1 (largest difference: absolute 1, relative "), std::string::npos)
+        << warning;
   }
 }
 
@@ -98,7 +104,9 @@ TEST(QuickCheck, PassesOrdinaryResultsAndFailsAnyElementThatIsOff) {
       ASSERT_TRUE(verifier.passes_quick_check(pool)) << describe(call);
       const Index col = pick(random, 0, call.n - 1);
       const Range rows = mask_of(call, Operand::c).rows_in({{0, call.m}, {col, col + 1}});
-      with_type(call.type, [&]<class T>(T) { element<T>(call, Operand::c, pick(random, rows.begin, rows.end - 1), col) += RealOf<T>{0.05F}; });
+      with_type(call.type, [&]<class T>(T) {
+        element<T>(call, Operand::c, pick(random, rows.begin, rows.end - 1), col) += RealOf<T>{0.05F};
+      });
       ASSERT_FALSE(verifier.passes_quick_check(pool)) << describe(call);
     }
   }

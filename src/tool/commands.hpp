@@ -1,0 +1,50 @@
+// The commands of the liftblas tool. Each returns its exit status, or throws Failure.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "blas/call.hpp"
+
+namespace liftblas::tool {
+
+enum ExitStatus { success = 0, found_problem = 1, bad_usage = 2, no_gpu = 3, not_permitted = 4, interrupted = 130 };
+
+struct Failure : std::runtime_error {
+  Failure(int status, const std::string& message) : std::runtime_error(message), status(status) {}
+  int status;
+};
+
+int doctor(const std::string& program, bool as_json);
+
+int run(const std::vector<std::string>& command, bool with_summary, bool as_json);
+
+struct ExplainOptions {
+  std::string routine;
+  std::vector<Index> sizes;
+  std::string letters;
+  double beta = 0;
+};
+int explain(const ExplainOptions& options, bool as_json);
+
+struct BenchOptions {
+  std::vector<std::string> routines{"gemm"};
+  std::vector<std::string> types{"d", "s"};
+  std::vector<Index> sizes{128, 256, 512, 1024, 2048, 4096};
+  int runs = 5;
+};
+int bench(const BenchOptions& options, bool as_json);
+
+struct StressOptions {
+  double seconds = 30;
+  double memory_percent = 50;
+  Index size = 4096;
+};
+int stress(const StressOptions& options, bool as_json);
+
+int tune(bool as_json);
+
+int switch_system_blas(bool enables, bool as_json);
+
+}  // namespace liftblas::tool

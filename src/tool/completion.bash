@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+_liftblas() {
+  local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} command="" words="" word operands=0
+  local routines
+  routines=$(echo {s,d,c,z}{gemm,gemmtr,symm,syrk,syr2k,trmm,trsm} {c,z}{hemm,herk,her2k})
+  for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+    if [[ $word == -* ]]; then continue; elif [[ -z $command ]]; then command=$word; else operands=1; fi
+  done
+  case $command:$previous in
+    :*) words="doctor run explain bench stress tune enable disable --version" ;;
+    bench:--routine) words="gemm gemmtr symm hemm syrk herk syr2k her2k trmm trsm $routines" ;;
+    bench:--type) words="s d c z" ;;
+    *:--device) words="0 all" ;;
+    *:--size | *:--runs | *:--seconds | *:--memory | *:--beta | *:--options) return ;;
+    bench:*) words="--routine --type --size --runs --device" ;;
+    stress:*) words="--seconds --memory --size --device" ;;
+    tune:*) words="--device" ;;
+    explain:*) if ((operands)); then words="--options --beta"; else words=$routines; fi ;;
+    run:* | doctor:*)
+      if ((operands)); then return; fi
+      words=$(compgen -c -- "$current")
+      if [[ $command == run ]]; then words+=" --summary"; fi
+      ;;
+  esac
+  mapfile -t COMPREPLY < <(compgen -W "$words --json --help" -- "$current")
+}
+complete -o default -F _liftblas liftblas

@@ -1,0 +1,188 @@
+#include <iostream>
+
+#include "engine/device.hpp"
+#include "fallback/discovery.hpp"
+#include "tool/alternatives.hpp"
+#include "tool/commands.hpp"
+#include "tool/installation.hpp"
+#include "tool/lookup.hpp"
+#include "tool/output.hpp"
+#include "tool/subprocess.hpp"
+
+namespace liftblas::tool {
+namespace {
+
+std::string fix_for_gpu(std::string_view reason) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 10> fixes{{
+      {"no NVIDIA driver",
+       "if this machine has an NVIDIA card, install its driver; until then every call runs on the CPU"},
+      {"sees no card", "check nvidia-smi and CUDA_VISIBLE_DEVICES; in a container, pass the GPU in"},
+      {"does not match", "reboot"},
+      {"module is not installed", "install libliftblas-cuda, or install a CUDA toolkit and build liftblas again"},
+      {"libcublas", "install that version of cuBLAS, or set CUDA_HOME to the toolkit that has it"},
+      {"compute capability", "build liftblas with an older CUDA toolkit"},
+      {"at most", "update the NVIDIA driver, or build liftblas with an older CUDA toolkit"},
+      {"deny list", "install another version of the NVIDIA driver"},
+      {"self-test", "do not trust this card or driver; test them with liftblas stress"},
+      {"is full", "free the card's memory; nvidia-smi shows who has it"},
+  }};
+  const auto* const found =
+      std::ranges::find_if(fixes, [&](const auto& fix) { return reason.find(fix.first) != std::string_view::npos; });
+  return std::string(found != fixes.end()
+                         ? found->second
+                         : "check that nvidia-smi works, and that LIFTBLAS_DEVICE_MODULE is unset or right");
+}
+
+class Examination {
+ public:
+  explicit Examination(const std::string& program) {
+    note("library", "library", library_folder());
+    // First, while this process has no CUDA to fork with.
+    const std::optional<Lookup> lookup = program.empty() ? std::nullopt : std::optional(look_up_blas(program));
+    examine_system_blas(!lookup);
+    examine_cpu_blas();
+    examine_gpu();
+    examine_profile();
+    if (lookup) examine_program(*lookup);
+    examine_settings();
+  }
+
+  [[nodiscard]] int report(bool as_json) const {
+    if (as_json) {
+      Json all = facts_;
+      all["problems"] = problems_;
+      print_json(all);
+    } else {
+      print_table(std::cout, rows_);
+      std::cout << "\n";
+      print_table(std::cout, setting_rows_);
+      for (const Json& entry : problems_) {
+        std::cout << "\nProblem: " << entry["problem"].get<std::string>()
+                  << "\n    Fix: " << entry["fix"].get<std::string>() << "\n";
+      }
+      if (problems_.empty()) std::cout << "\nNo problem found.\n";
+    }
+    return problems_.empty() ? success : found_problem;
+  }
+
+ private:
+  void note(const char* key, const std::string& label, const std::string& text) {
+    facts_[key] = text;
+    rows_.push_back({label, text});
+  }
+
+  void add_problem(const std::string& problem, const std::string& fix) {
+    problems_.push_back({{"problem", problem}, {"fix", fix}});
+  }
+
+  void examine_system_blas(bool matters) {
+    const Selection selection = selection_of("libblas.so.3");
+    const std::string found = file_for_soname("libblas.so.3");
+    facts_["alternatives"] = {{"file", selection.file}, {"mode", selection.mode}};
+    rows_.push_back({"alternatives",
+                     selection.file.empty() ? "none for libblas.so.3" : selection.file + " (" + selection.mode + ")"});
+    note("loader_finds", "the loader finds", found.empty() ? "no libblas.so.3" : found);
+    const bool is_shadowed = !selection.file.empty() && !found.empty() && found != real_path(selection.file);
+    if (is_shadowed && found != library_folder() + "/libblas.so.3") {
+      add_problem(found + " shadows the alternative, " + selection.file,
+                  "take its folder off LD_LIBRARY_PATH, or remove that copy and run: sudo ldconfig");
+    } else if (matters && !is_liftblas(found)) {
+      add_problem("liftblas is not switched on", "sudo liftblas enable, or for one program: liftblas run PROGRAM");
+    }
+  }
+
+  void examine_cpu_blas() {
+    const Discovery discovery = discover_cpu_blas(loader_.settings.cpu_blas, false);
+    note("cpu_blas", "CPU BLAS",
+         discovery.library ? name_of(discovery.library->blas.kind) + (", " + discovery.library->path) : "none");
+    if (!discovery.complaint.empty()) {
+      add_problem(discovery.complaint,
+                  discovery.library ? "correct or remove that setting" : "sudo apt install libopenblas0-pthread");
+    } else if (discovery.library && discovery.library->blas.kind == CpuBlasKind::netlib &&
+               loader_.settings.cpu_blas.empty()) {
+      add_problem("the only CPU BLAS is Netlib's, which is slow", "sudo apt install libopenblas0-pthread");
+    }
+  }
+
+  void examine_gpu() {
+    facts_["cards"] = Json::array();
+    std::string failure;
+    try {
+      for (const liftblas_card& card : visible_cards()) {
+        if (facts_["cards"].empty()) note("driver", "driver", card.driver_version);
+        rows_.push_back({"device " + std::to_string(facts_["cards"].size()),
+                         std::string(card.name) + ", " + std::to_string(card.memory_bytes >> 20) +
+                             " MiB, double at 1/" + std::to_string(card.fp64_ratio) + " of single"});
+        facts_["cards"].push_back({{"name", card.name},
+                                   {"memory_bytes", card.memory_bytes},
+                                   {"compute_capability", card.compute_capability},
+                                   {"fp64_ratio", card.fp64_ratio}});
+      }
+      for (const std::string& warning : choose_cards(device_module(), loader_.settings, nullptr, {}).warnings)
+        add_problem(warning, "correct or remove that setting");
+      const Library library;
+      if (!library.start_gpu()) failure = library.status_reason();
+      note("self_test", "self-test", failure.empty() ? "passed" : "failed");
+    } catch (const DeviceError& error) {
+      failure = error.what();
+      note("driver", "driver", "none that is usable");
+      note("self_test", "self-test", "not run");
+    }
+    if (!failure.empty()) add_problem("the GPU cannot be used: " + failure, fix_for_gpu(failure));
+    if (loader_.settings.gpu == LIFTBLAS_GPU_OFF) add_problem("LIFTBLAS_GPU is off", "remove that setting");
+  }
+
+  void examine_profile() {
+    const StoredProfile stored = stored_profile();
+    note("profile", "tuning profile",
+         stored.profile             ? user_config_file(profile_file)
+         : stored.objection.empty() ? "none; liftblas tune makes one"
+                                    : "ignored");
+    if (!stored.objection.empty()) add_problem(stored.objection, "liftblas tune");
+    if (!stored.profile) return;
+    const Json& cards = facts_["cards"];
+    if (!cards.empty() &&
+        std::ranges::none_of(cards, [&](const Json& card) { return card["name"] == stored.profile->card; })) {
+      add_problem(
+          "the profile's card rates are ignored, because they were measured on another card, " + stored.profile->card,
+          "liftblas tune");
+    }
+    if (!facts_["cpu_blas"].get<std::string>().starts_with(stored.profile->cpu_blas)) {
+      add_problem("the profile's CPU rates are ignored, because they were measured with " + stored.profile->cpu_blas,
+                  "liftblas tune");
+    }
+  }
+
+  void examine_program(const Lookup& lookup) {
+    facts_["program"] = {{"subject", lookup.subject},
+                         {"symbol", lookup.symbol},
+                         {"library", lookup.library},
+                         {"is_liftblas", lookup.is_liftblas}};
+    if (!lookup.library.empty())
+      rows_.push_back({"program", lookup.subject + " gets " + lookup.symbol + " from " + lookup.library});
+    if (!lookup.is_liftblas) add_problem(lookup.problem, lookup.fix);
+  }
+
+  void examine_settings() {
+    for (std::size_t i = 0; i < all_settings().size(); ++i) {
+      const auto& [text, source] = loader_.origins[i];
+      const std::vector<std::string> row{std::string(all_settings()[i].name), source.empty() ? "default" : source,
+                                         source.empty() ? std::string(all_settings()[i].default_text) : text};
+      facts_["settings"][row[0]] = {{"value", row[2]}, {"source", row[1]}};
+      setting_rows_.push_back(row);
+    }
+    for (const std::string& warning : loader_.warnings) add_problem(warning, "correct or remove that setting");
+  }
+
+  SettingsLoader loader_ = load_settings();
+  Json facts_{{"version", LIFTBLAS_VERSION}};
+  Table rows_{{"version", LIFTBLAS_VERSION}};
+  Table setting_rows_{{"setting", "source", "value"}};
+  Json problems_ = Json::array();
+};
+
+}  // namespace
+
+int doctor(const std::string& program, bool as_json) { return Examination(program).report(as_json); }
+
+}  // namespace liftblas::tool

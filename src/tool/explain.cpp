@@ -1,0 +1,72 @@
+#include <iostream>
+
+#include "engine/device.hpp"
+#include "gpu/deny_list.hpp"
+#include "router/cost.hpp"
+#include "router/router.hpp"
+#include "tool/commands.hpp"
+#include "tool/installation.hpp"
+#include "tool/output.hpp"
+#include "workload/call_text.hpp"
+
+namespace liftblas::tool {
+
+int explain(const ExplainOptions& options, bool as_json) {
+  const Call call = make_call(parse_routine(options.routine), options.sizes, options.letters, options.beta);
+  const Settings settings = load_settings().settings;
+  const StoredProfile stored = stored_profile();
+  const Profile* const profile = stored.profile ? &*stored.profile : nullptr;
+  Cards cards;
+  std::string gpu;
+  try {
+    cards = choose_cards(device_module(), settings, profile, local_rank());
+    gpu = cards.description();
+    if (is_denied(cards.facts[0].driver_version, settings.denied_drivers))
+      throw DeviceError(LIFTBLAS_DEVICE_LOST, "the driver is on the deny list");
+  } catch (const DeviceError& error) {
+    cards = {};
+    gpu = error.what();
+  }
+
+  const Machine machine{describe_this_host(profile), cards.rates};
+  Decision decision = decide(call, machine, {.mode = settings.gpu, .has_started = true});
+  if (cards.rates.empty() && decision.reason == Reason::no_memory) decision.reason = Reason::no_gpu;
+  const bool waits_for_start = decide(call, machine, {.mode = settings.gpu}).reason == Reason::start_up;
+  const double on_cpu = has_work(call) ? cpu_seconds(call, machine.host) : 0;
+  const double on_gpu =
+      has_work(call) && !cards.rates.empty() ? gpu_seconds(call, machine, decision.cards).value_or(0) : 0;
+  const std::string route = means_gpu(decision.reason) ? "gpu" : "cpu";
+  const Index calls_before_start =
+      waits_for_start ? static_cast<Index>(start_up_seconds / (decision.cpu_seconds - decision.gpu_seconds)) : 0;
+
+  if (as_json) {
+    print_json({{"routine", name_of(call).c_str()},
+                {"m", call.m},
+                {"n", call.n},
+                {"k", call.k},
+                {"route", route},
+                {"reason", name_of(decision.reason)},
+                {"cpu_seconds", on_cpu},
+                {"gpu_seconds", on_gpu > 0 ? Json(on_gpu) : Json()},
+                {"cards", means_gpu(decision.reason) ? decision.cards : 0},
+                {"calls_before_start", calls_before_start},
+                {"gpu", gpu}});
+    return success;
+  }
+  Table rows{{"call", std::string(name_of(call).c_str()) + " m=" + std::to_string(call.m) +
+                          " n=" + std::to_string(call.n) + " k=" + std::to_string(call.k)},
+             {"route", route + (means_gpu(decision.reason) && decision.cards > 1
+                                    ? ", on " + std::to_string(decision.cards) + " cards"
+                                    : "")},
+             {"reason", std::string(name_of(decision.reason)) + ": " + explanation_of(decision.reason)},
+             {"CPU estimate", duration(on_cpu) + " (" + name_of(cpu_library().blas.kind) + ", " +
+                                  std::to_string(machine.host.blas_threads) + " threads)"},
+             {"GPU estimate", (on_gpu > 0 ? duration(on_gpu) : "none") + " (" + gpu + ")"}};
+  if (waits_for_start)
+    rows.push_back({"start-up", "a program's first " + std::to_string(calls_before_start) +
+                                    " such calls stay on the CPU, until starting the GPU pays"});
+  print_table(std::cout, rows);
+  return success;
+}
+
+}  // namespace liftblas::tool

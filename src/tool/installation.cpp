@@ -1,0 +1,103 @@
+#include "tool/installation.hpp"
+
+#include <filesystem>
+
+#include "engine/device.hpp"
+#include "fallback/discovery.hpp"
+#include "fallback/thread_controls.hpp"
+#include "gpu/module_search.hpp"
+#include "router/hardware.hpp"
+#include "tool/commands.hpp"
+#include "workload/linked_blas.hpp"
+
+namespace liftblas::tool {
+
+std::string library_folder() {
+  namespace fs = std::filesystem;
+  const fs::path bin = fs::canonical("/proc/self/exe").parent_path();
+  for (const char* place : {LIFTBLAS_PRIVATE_FOLDER_FROM_BIN, "../lib"}) {
+    if (fs::exists(bin / place / "libliftblas-core.so.1")) return fs::canonical(bin / place);
+  }
+  throw Failure(found_problem, "its libraries are missing from " +
+                                   (bin / LIFTBLAS_PRIVATE_FOLDER_FROM_BIN).lexically_normal().string());
+}
+
+Library::Library() : handle_(dlopen((library_folder() + "/libblas.so.3").c_str(), RTLD_NOW | RTLD_LOCAL)) {
+  if (handle_ == nullptr) throw Failure(found_problem, dlerror());
+  blas_ = level3_of(handle_);
+}
+
+template <class Function>
+Function* Library::function(const char* name) const {
+  return reinterpret_cast<Function*>(dlsym(handle_, name));
+}
+
+bool Library::start_gpu() const {
+  set_mode(LIFTBLAS_GPU_EAGER);
+  return function<decltype(liftblas_start_gpu)>("liftblas_start_gpu")() == LIFTBLAS_READY;
+}
+
+std::string Library::status_reason() const {
+  return function<decltype(liftblas_status_reason)>("liftblas_status_reason")();
+}
+
+void Library::set_mode(liftblas_gpu_mode mode) const {
+  function<decltype(liftblas_set_gpu_mode)>("liftblas_set_gpu_mode")(mode);
+}
+
+void Library::set_threads(int count) const { function<void(int)>("openblas_set_num_threads")(count); }
+
+std::uint64_t Library::gpu_calls() const {
+  liftblas_counters counters;
+  function<decltype(liftblas_get_counters)>("liftblas_get_counters")(&counters, sizeof counters);
+  return counters.gpu_calls;
+}
+
+const BlasLibrary& cpu_library() {
+  static const Discovery discovery = discover_cpu_blas(load_settings().settings.cpu_blas, false);
+  if (!discovery.library) throw Failure(found_problem, discovery.complaint);
+  return *discovery.library;
+}
+
+Host describe_this_host(const Profile* profile) {
+  const CpuBlas& blas = cpu_library().blas;
+  Host host = describe_host(read_processor(local_rank().ranks), blas, thread_limit(blas));
+  if (profile != nullptr) profile->adjust(host, blas);
+  return host;
+}
+
+const liftblas_device_table& device_module() {
+  const std::string path = load_settings().settings.device_module;
+  return path.empty() ? load_cuda_module(library_folder()) : load_module(path);
+}
+
+std::vector<liftblas_card> visible_cards() {
+  const liftblas_device_table& module = device_module();
+  int count = 0;
+  check(module, module.count(&count));
+  std::vector<liftblas_card> cards(static_cast<std::size_t>(count));
+  for (int ordinal = 0; ordinal < count; ++ordinal) check(module, module.describe(ordinal, &cards[ordinal]));
+  return cards;
+}
+
+void choose_devices(const std::string& devices) {
+  std::vector<liftblas_card> cards;
+  try {
+    cards = visible_cards();
+  } catch (const DeviceError& error) {
+    throw Failure(no_gpu, "there is no device " + devices + ", nor any other: " + error.what());
+  }
+  Settings settings;
+  const bool is_list = std::ranges::find(all_settings(), "LIFTBLAS_DEVICES", &Setting::name)->parse(devices, settings);
+  if (!is_list ||
+      std::ranges::any_of(settings.devices.ordinals, [&](int ordinal) { return ordinal >= std::ssize(cards); })) {
+    std::string known;
+    for (std::size_t i = 0; i < cards.size(); ++i) known += std::to_string(i) + " (" + cards[i].name + "), ";
+    throw Failure(bad_usage, "there is no device " + devices + "; the devices are " + known + "or all");
+  }
+  setenv("LIFTBLAS_DEVICES", devices.c_str(), 1);
+}
+
+StoredProfile stored_profile() { return load_profile(user_config_file(profile_file)); }
+
+}  // namespace liftblas::tool

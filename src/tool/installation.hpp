@@ -1,0 +1,51 @@
+// The liftblas that this tool belongs to, and the machine as that sees it.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "fallback/library.hpp"
+#include "gpu/cards.hpp"
+#include "settings/loader.hpp"
+
+namespace liftblas::tool {
+
+// Where libblas.so.3 and its parts are, found from the tool's own real path.
+std::string library_folder();
+
+// Our libblas.so.3, loaded into the tool. It reads the settings once, so choose_devices() comes first.
+class Library {
+ public:
+  Library();
+
+  [[nodiscard]] const CpuBlas& blas() const { return blas_; }
+  [[nodiscard]] bool start_gpu() const;
+  [[nodiscard]] std::string status_reason() const;
+  void set_mode(liftblas_gpu_mode mode) const;
+  void set_threads(int count) const;
+  [[nodiscard]] std::uint64_t gpu_calls() const;
+
+ private:
+  template <class Function>
+  Function* function(const char* name) const;
+
+  void* handle_;
+  CpuBlas blas_;
+};
+
+// The CPU BLAS that the library would use. Throws Failure if there is none.
+const BlasLibrary& cpu_library();
+
+// What the router would be told. `profile` may be null.
+Host describe_this_host(const Profile* profile);
+
+// These throw DeviceError.
+const liftblas_device_table& device_module();
+std::vector<liftblas_card> visible_cards();
+
+// Sets LIFTBLAS_DEVICES, or throws Failure with the devices that there are.
+void choose_devices(const std::string& devices);
+
+StoredProfile stored_profile();
+
+}  // namespace liftblas::tool

@@ -1,0 +1,105 @@
+#include "tool/lookup.hpp"
+
+#include <filesystem>
+
+#include "system/files.hpp"
+#include "system/text.hpp"
+#include "tool/commands.hpp"
+#include "tool/elf_symbols.hpp"
+#include "tool/subprocess.hpp"
+
+namespace liftblas::tool {
+namespace {
+
+constexpr const char* loader = "/lib64/ld-linux-x86-64.so.2";
+
+// The loader lists a program's libraries in the order of lookup, without running it.
+std::vector<std::string> libraries_of(const std::string& file, std::vector<std::string> launcher = {}) {
+  launcher.insert(launcher.end(), {loader, "--list", std::filesystem::absolute(file)});
+  const std::string listing = capture(launcher).output;
+  std::vector<std::string> files{file};
+  for (std::string_view line : split(listing, "\n")) {
+    if (const std::size_t arrow = line.find(" => "); arrow != std::string_view::npos) line.remove_prefix(arrow + 4);
+    if (const std::size_t end = line.rfind(" (0x"); end != std::string_view::npos)
+      files.emplace_back(line.substr(0, end));
+  }
+  return files;
+}
+
+// `libraries` are searched in turn. The first is what calls the BLAS.
+void find_winner(Lookup& lookup, const std::vector<std::string>& libraries, const std::string& program) {
+  bool loads_liftblas = false;
+  for (const std::string& library : libraries) {
+    if (!ElfSymbols(library).defines(lookup.symbol)) continue;
+    if (lookup.library.empty()) lookup.library = real_path(library);
+    loads_liftblas |= is_liftblas(library);
+  }
+  lookup.is_liftblas = is_liftblas(lookup.library);
+  if (lookup.is_liftblas) return;
+  const auto is_system_blas = [&](const std::string& file) {
+    return file.ends_with("-gnu/libblas.so.3") && real_path(file) == lookup.library;
+  };
+  lookup.fix = "liftblas run " + program + " ...";
+  if (lookup.library.empty()) {
+    lookup.problem = lookup.subject + " loads no BLAS when it starts, though it may load one later";
+    lookup.fix = "see whether calls arrive: liftblas run --summary " + program + " ...";
+  } else if (lookup.library == real_path(libraries.front())) {
+    lookup.problem = lookup.subject + " has a BLAS built into it";
+    lookup.fix = "build it again with: pkg-config --libs liftblas";
+  } else if (loads_liftblas) {
+    lookup.problem = lookup.subject + " loads liftblas, but " + lookup.library + " comes before it";
+  } else if (std::ranges::any_of(libraries, is_system_blas)) {
+    lookup.problem = lookup.subject + " uses the system's BLAS, which is " + lookup.library;
+    lookup.fix = "sudo liftblas enable, or " + lookup.fix;
+  } else {
+    lookup.problem = lookup.subject + " uses " + lookup.library + ", not the system's BLAS";
+  }
+}
+
+Lookup look_up_numpy(const std::string& python) {
+  const Captured probe =
+      capture({python, "-c",
+               "import sys; sys.path[:] = filter(None, sys.path); import numpy\n"
+               "print('', numpy.__version__, [m.__file__ for n, m in sys.modules.items()\n"
+               "  if n.endswith('._multiarray_umath') and m.__file__.endswith('.so')][0], sep='\\n')"});
+  const std::vector<std::string_view> lines = split(probe.output, "\n");
+  if (!probe.has_succeeded || lines.size() < 2)
+    return {python, "", "", false, python + " cannot import NumPy", "install NumPy for it"};
+  const std::string module(lines.back());
+  Lookup lookup{"NumPy " + std::string(lines[lines.size() - 2]) + " of " + python, "cblas_dgemm"};
+  for (const char* symbol : {"scipy_cblas_dgemm64_", "cblas_dgemm64_", "scipy_cblas_dgemm"}) {
+    if (ElfSymbols(module).needs(symbol)) lookup.symbol = symbol;
+  }
+  find_winner(lookup, libraries_of(module), python);
+  return lookup;
+}
+
+}  // namespace
+
+bool is_liftblas(const std::string& library) { return ElfSymbols(library).defines("liftblas_version"); }
+
+Lookup look_up_blas(const std::string& program) {
+  std::string path = find_program(program);
+  if (path.empty()) throw Failure(bad_usage, "there is no program " + program);
+  const std::string name = std::filesystem::path(path).filename();
+  if (name.starts_with("python")) return look_up_numpy(program);
+  std::vector<std::string> launcher;
+  // These only start the real program.
+  if (name == "octave" && file_exists(path + "-cli")) path += "-cli";
+  if (name == "R" || name == "Rscript") {
+    launcher = {folder_of(path) + "/R", "CMD"};
+    path = std::string(trim(capture({launcher[0], "RHOME"}).output)) + "/bin/exec/R";
+  }
+  Lookup lookup{program, "dgemm_"};
+  find_winner(lookup, libraries_of(path, launcher), program);
+  return lookup;
+}
+
+std::string file_for_soname(const std::string& soname) {
+  for (const std::string& file : libraries_of("/bin/sh", {"env", "LD_PRELOAD=" + soname})) {
+    if (file.ends_with(soname)) return real_path(file);
+  }
+  return "";
+}
+
+}  // namespace liftblas::tool

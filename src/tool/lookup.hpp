@@ -1,0 +1,25 @@
+// Which library a program's BLAS calls would reach, by the loader's own order.
+#pragma once
+
+#include <string>
+
+namespace liftblas::tool {
+
+struct Lookup {
+  std::string subject;  // the program, or its NumPy
+  std::string symbol;
+  std::string library;  // a real path; empty if no library has the symbol
+  bool is_liftblas = false;
+  // Why it does not reach liftblas, and what would.
+  std::string problem;
+  std::string fix;
+};
+
+Lookup look_up_blas(const std::string& program);
+
+// The real path of the file that the loader finds for this name; empty if none.
+std::string file_for_soname(const std::string& soname);
+
+bool is_liftblas(const std::string& library);
+
+}  // namespace liftblas::tool

@@ -1,0 +1,115 @@
+// Drives the engine itself, where the library would hide a failure behind the CPU.
+#include <cmath>
+#include <iostream>
+
+#include "engine/engine.hpp"
+#include "system/text.hpp"
+#include "tool/commands.hpp"
+#include "tool/installation.hpp"
+#include "tool/output.hpp"
+#include "workload/call_text.hpp"
+#include "workload/workload.hpp"
+
+namespace liftblas::tool {
+namespace {
+
+void move_in_memory(DevicePlan& share, Index offset) {
+  for (auto* transfers : {&share.uploads, &share.downloads}) {
+    for (Transfer& transfer : *transfers) transfer.view.offset += offset;
+  }
+  for (Compute& compute : share.computes) {
+    for (DeviceView* view : {&compute.a, &compute.b, &compute.c}) view->offset += offset;
+  }
+}
+
+// Each product works in the next stretch of a large allocation.
+class Stress {
+ public:
+  Stress(const Cards& cards, const StressOptions& options)
+      : engine_(device_module(), cards.ordinals), devices_(cards.ordinals.size()) {
+    // cuBLAS needs some room of its own.
+    const auto free = static_cast<double>(engine_.free_bytes());
+    memory_ = static_cast<Index>(std::min(free * options.memory_percent / 100, free - std::min(free / 4, 512e6)));
+    size_ = std::clamp(static_cast<Index>(std::sqrt(static_cast<double>(memory_) / 64)), Index{1}, options.size);
+    engine_.reserve_memory(memory_);
+  }
+
+  void step() {
+    const Type type = calls % 2 == 0 ? Type::d : Type::s;
+    workload_.set(make_call({Family::gemm, type}, std::array{size_}));
+    if (!workload_.run_checked([this](const Call& call) { run(call); }, LIFTBLAS_MATH_STRICT)) ++mismatches;
+    ++calls;
+  }
+
+  [[nodiscard]] Index memory() const { return memory_; }
+  [[nodiscard]] Index covered() const { return covered_; }
+
+  Index calls = 0;
+  Index mismatches = 0;
+
+ private:
+  void run(const Call& call) {
+    std::vector<DeviceBudget> budgets(devices_, {{.memory_bytes = memory_}, {}});
+    std::optional<Job> job = engine_.prepare(call, budgets);
+    if (!job) throw Failure(no_gpu, "too little of the card's memory is free");
+    const Index needed = std::ranges::max(job->plan.shares, {}, &DevicePlan::memory_bytes).memory_bytes;
+    const Index offset = std::min(next_offset_, (memory_ - needed) / 256 * 256);
+    next_offset_ = offset < next_offset_ ? 0 : offset + needed;
+    covered_ = std::max(covered_, offset + needed);
+    for (DevicePlan& share : job->plan.shares) move_in_memory(share, offset);
+    engine_.start(*job, {.threads = threads_});
+    engine_.run(*job, [] { return false; });
+  }
+
+  Engine engine_;
+  std::size_t devices_;
+  int threads_ = describe_this_host(nullptr).copy_threads;
+  Workload workload_;
+  Index memory_ = 0;
+  Index size_ = 0;
+  Index next_offset_ = 0;
+  Index covered_ = 0;
+};
+
+Cards usable_cards() {
+  try {
+    return choose_cards(device_module(), load_settings().settings, nullptr, {});
+  } catch (const DeviceError& error) {
+    throw Failure(no_gpu, std::string("there is no GPU to stress: ") + error.what());
+  }
+}
+
+}  // namespace
+
+int stress(const StressOptions& options, bool as_json) {
+  const Cards cards = usable_cards();
+  Stress load(cards, options);
+  const double start = now();
+  {
+    const Progress progress;
+    do {
+      load.step();
+      progress.show((now() - start) / options.seconds,
+                    std::to_string(load.calls) + " products, " + std::to_string(load.mismatches) + " mismatches");
+    } while (now() - start < options.seconds && !Progress::is_interrupted());
+  }
+  const double seconds = now() - start;
+  if (as_json) {
+    print_json({{"gpu", cards.description()},
+                {"seconds", seconds},
+                {"calls", load.calls},
+                {"mismatches", load.mismatches},
+                {"memory_bytes", load.memory()},
+                {"covered_bytes", load.covered()},
+                {"interrupted", Progress::is_interrupted()}});
+  } else {
+    print_table(std::cout, {{"GPU", cards.description()},
+                            {"products", std::to_string(load.calls) + " in " + duration(seconds)},
+                            {"memory", "went through " + std::to_string(load.covered() >> 20) + " of " +
+                                           std::to_string(load.memory() >> 20) + " MiB"},
+                            {"mismatches", std::to_string(load.mismatches)}});
+  }
+  return load.mismatches > 0 ? found_problem : Progress::is_interrupted() ? interrupted : success;
+}
+
+}  // namespace liftblas::tool

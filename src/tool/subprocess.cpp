@@ -1,0 +1,64 @@
+#include "tool/subprocess.hpp"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+
+#include "system/files.hpp"
+#include "system/text.hpp"
+
+namespace liftblas::tool {
+
+Captured capture(const std::vector<std::string>& command) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return {false, std::strerror(errno)};
+  const pid_t child = fork();
+  if (child == 0) {
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(ends[1], STDOUT_FILENO);
+    dup2(ends[1], STDERR_FILENO);
+    _exit(replace_process(command));
+  }
+  close(ends[1]);
+  Captured captured;
+  std::array<char, 4096> buffer{};
+  for (ssize_t count = 0; (count = read(ends[0], buffer.data(), buffer.size())) > 0;)
+    captured.output.append(buffer.data(), count);
+  close(ends[0]);
+  int status = -1;
+  captured.has_succeeded = child > 0 && waitpid(child, &status, 0) == child && status == 0;
+  return captured;
+}
+
+int replace_process(const std::vector<std::string>& command) {
+  std::vector<char*> words(command.size() + 1);
+  for (std::size_t i = 0; i < command.size(); ++i) words[i] = const_cast<char*>(command[i].c_str());
+  execvp(command.at(0).c_str(), words.data());
+  const int reason = errno;
+  dprintf(STDERR_FILENO, "liftblas: cannot run %s: %s\n", command[0].c_str(), std::strerror(reason));
+  return reason == ENOENT ? 127 : 126;
+}
+
+std::string find_program(const std::string& name) {
+  if (name.find('/') != std::string::npos) return file_exists(name) ? name : "";
+  const std::string folders = environment("PATH");
+  for (const std::string_view folder : split(folders, ":")) {
+    std::string path = std::string(folder) + "/" + name;
+    if (access(path.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(path)) return path;
+  }
+  return "";
+}
+
+std::string real_path(const std::string& path) {
+  std::error_code error;
+  const std::string real = std::filesystem::canonical(path, error);
+  return error ? path : real;
+}
+
+}  // namespace liftblas::tool

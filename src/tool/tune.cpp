@@ -1,0 +1,165 @@
+// Times a few calls on each side, and finds the rates with which the router's own model gives those times.
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <cstring>
+#include <filesystem>
+#include <iostream>
+
+#include "router/cost.hpp"
+#include "router/hardware.hpp"
+#include "system/text.hpp"
+#include "tool/commands.hpp"
+#include "tool/installation.hpp"
+#include "tool/output.hpp"
+#include "workload/call_text.hpp"
+#include "workload/workload.hpp"
+
+namespace liftblas::tool {
+namespace {
+
+struct Sample {
+  Call call;
+  double seconds = 0;
+  int copy_threads = 0;  // 0 on the CPU
+};
+
+class Tuner {
+ public:
+  Tuner() {
+    if (!library_.start_gpu()) throw Failure(no_gpu, "there is no GPU to tune for: " + library_.status_reason());
+    const Cards cards = choose_cards(device_module(), load_settings().settings, nullptr, {});
+    card_ = cards.rates[0];
+    card_name_ = cards.facts[0].name;
+    library_.set_mode(LIFTBLAS_GPU_ALWAYS);
+  }
+
+  Profile tune() {
+    // The GPU goes first: OpenBLAS's threads spin for a while after their work.
+    const int threads = host_.copy_threads;
+    const std::vector transfers{measure("dgemm #x256x256", 131072, threads),
+                                measure("dgemm 256x256x#", 131072, threads)};
+    const std::vector singles{measure("sgemm #", 8192, threads)};
+    const std::vector doubles{measure("dgemm #", 8192, threads)};
+    const int few = std::min(threads, 2);
+    library_.set_threads(few);
+    const std::vector copies{measure("dgemm #x256x256", 32768, few), measure("dgemm 256x256x#", 32768, few)};
+    library_.set_threads(host_.blas_threads);
+    const std::vector products{measure("dgemm #", 2048, 0), measure("sgemm #", 2048, 0), measure("dsyrk #", 2048, 0)};
+    const std::vector sweeps{measure("dgemm #x#x32 beta=1", 4096, 0), measure("dgemm #x#x32", 4096, 0),
+                             measure("dgemm 32x#x# TN", 4096, 0)};
+
+    const Host host = host_;
+    const Card card = card_;
+    // Each rate also bears a little on the others' samples.
+    for (int round = 0; round < 4; ++round) {
+      fit(host_.core_flops, host.core_flops, 8, products);
+      fit(host_.core_byte_rate, host.core_byte_rate, 8, sweeps);
+      fit(host_.thread_copy_rate, host.thread_copy_rate, 8, copies);
+      // Where the copy threads or the bus hide them, these can only be known to be high enough.
+      fit(card_.link_rate, card.link_rate, 1.25, transfers);
+      fit(card_.single_flops, card.single_flops, 1.25, singles);
+      fit(card_.double_flops, card.double_flops, 1.25, doubles);
+    }
+    return {processor_name(),     name_of(cpu_library().blas.kind), card_name_,      host_.core_flops,
+            host_.core_byte_rate, host_.thread_copy_rate,           card_.link_rate, card_.single_flops,
+            card_.double_flops};
+  }
+
+ private:
+  // '#' stands for a size, which doubles up to `largest` while the call is quick.
+  Sample measure(const std::string& pattern, Index largest, int copy_threads) {
+    const CpuBlas& blas = copy_threads > 0 ? library_.blas() : cpu_library().blas;
+    for (Index size = largest / 16;; size *= 2) {
+      std::string text;
+      for (const char letter : pattern) text += letter == '#' ? std::to_string(size) : std::string(1, letter);
+      Progress::check_interrupt();
+      progress_.show(samples_taken_ / 12.0, text);
+      const Call& call = workload_.set(parse_call(text));
+      const std::uint64_t before = library_.gpu_calls();
+      const double first = time_call(blas, call);
+      if (copy_threads > 0 && library_.gpu_calls() == before) throw Failure(no_gpu, "the GPU did not take " + text);
+      if (size < largest && (first < 0.04 || time_call(blas, call) < 0.04)) continue;
+      ++samples_taken_;
+      return {call, median_time(blas, call, 3, 0.25), copy_threads};
+    }
+  }
+
+  [[nodiscard]] double estimate(const Sample& sample) const {
+    if (sample.copy_threads == 0) return cpu_seconds(sample.call, host_);
+    Host host = host_;
+    host.copy_threads = sample.copy_threads;
+    return gpu_seconds(sample.call, {host, {&card_, 1}}, 1).value_or(sample.seconds);
+  }
+
+  void fit(double& rate, double nominal, double most_gain, const std::vector<Sample>& samples) const {
+    double low = nominal / 256;
+    double high = nominal * most_gain;
+    for (int step = 0; step < 20; ++step) {
+      rate = std::sqrt(low * high);
+      double excess = 0;
+      for (const Sample& sample : samples) excess += std::log(estimate(sample) / sample.seconds);
+      (excess > 0 ? low : high) = rate;
+    }
+  }
+
+  Progress progress_;
+  Host host_ = describe_this_host(nullptr);
+  Library library_;
+  Card card_;
+  std::string card_name_;
+  Workload workload_;
+  int samples_taken_ = 0;
+};
+
+void write_atomically(const std::string& path, const std::string& text) {
+  std::error_code ignored;  // mkstemp will say
+  std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);
+  std::string draft = path + ".XXXXXX";
+  const int file = mkstemp(draft.data());
+  const bool is_written = file >= 0 && write(file, text.data(), text.size()) == std::ssize(text) && fsync(file) == 0;
+  if (is_written && close(file) == 0 && rename(draft.c_str(), path.c_str()) == 0) return;
+  const std::string reason = std::strerror(errno);
+  unlink(draft.c_str());
+  throw Failure(not_permitted, "cannot write " + path + ": " + reason);
+}
+
+}  // namespace
+
+int tune(bool as_json) {
+  const std::string path = user_config_file(profile_file);
+  if (path.empty()) throw Failure(found_problem, "neither XDG_CONFIG_HOME nor HOME names a folder for the profile");
+  // One card's plain rates are wanted, whatever the settings.
+  const std::vector<int> chosen = load_settings().settings.devices.ordinals;
+  setenv("LIFTBLAS_DEVICES", std::to_string(chosen.empty() ? 0 : chosen[0]).c_str(), 1);
+  setenv("LIFTBLAS_MATH", "strict", 1);
+  setenv("LIFTBLAS_VERIFY", "off", 1);
+  const Profile profile = Tuner().tune();
+  Progress::check_interrupt();
+  write_atomically(path, profile.text());
+  if (as_json) {
+    print_json({{"profile", path},
+                {"processor", profile.processor},
+                {"cpu_blas", profile.cpu_blas},
+                {"card", profile.card},
+                {"core_flops", profile.core_flops},
+                {"core_bytes_per_second", profile.core_byte_rate},
+                {"copy_thread_bytes_per_second", profile.thread_copy_rate},
+                {"link_bytes_per_second", profile.link_rate},
+                {"card_single_flops", profile.single_flops},
+                {"card_double_flops", profile.double_flops}});
+    return success;
+  }
+  const auto billions = [](double rate) { return fixed(rate * 1e-9, 1); };
+  print_table(std::cout, {{profile.cpu_blas, billions(profile.core_flops) + " Gflop/s and " +
+                                                 billions(profile.core_byte_rate) + " GB/s a core"},
+                          {"copies", billions(profile.thread_copy_rate) + " GB/s a thread, " +
+                                         billions(profile.link_rate) + " GB/s on the bus"},
+                          {profile.card, billions(profile.single_flops) + " Gflop/s in single, " +
+                                             billions(profile.double_flops) + " in double"},
+                          {"saved as", path}});
+  return success;
+}
+
+}  // namespace liftblas::tool

@@ -1,0 +1,85 @@
+"""Calls what not every CPU BLAS has, in the library that it is given, and in OpenBLAS or Netlib, which have it."""
+
+import ctypes
+import itertools
+import sys
+from pathlib import Path
+
+import numpy as np
+
+ours = ctypes.CDLL(sys.argv[1])
+references = [ctypes.CDLL("libopenblas.so.0"), ctypes.CDLL("/usr/lib/x86_64-linux-gnu/blas/libblas.so.3")]
+exported = set((Path(__file__).parents[2] / "fallback/symbols.txt").read_text().split("\n"))
+random = np.random.default_rng(1)
+
+
+def as_argument(value, by_value):
+    if isinstance(value, int):
+        return value if by_value else ctypes.byref(ctypes.c_int(value))
+    if isinstance(value, np.floating) and by_value:
+        return np.ctypeslib.as_ctypes_type(value.dtype)(value)
+    return value if isinstance(value, bytes) else np.asarray(value).ctypes
+
+
+def compare(name, *arguments, returns=None):
+    if name not in exported:
+        return
+    outcomes = []
+    for library in (ours, next(library for library in references if hasattr(library, name))):
+        copies = [value.copy() if isinstance(value, np.ndarray) else value for value in arguments]
+        function = getattr(library, name)
+        function.restype = returns
+        result = function(*(as_argument(value, name.startswith("cblas")) for value in copies))
+        outcomes.append([result or 0, *(value for value in copies if isinstance(value, np.ndarray))])
+    for got, expected in zip(*outcomes, strict=True):
+        assert np.allclose(got, expected, rtol=1e-4, atol=1e-5), (name, arguments[:5], got, expected)
+
+
+def compare_both(stem, *arguments, **options):
+    compare(f"{stem}_", *arguments, **options)
+    compare(f"cblas_{stem}", *arguments, **options)
+
+
+def check_vectors(t, x, y, alpha, beta):
+    real = np.ctypeslib.as_ctypes_type(x.real.dtype)
+    mixed = {"c": "sc", "z": "dz"}.get(t, t)
+    for n, stride in ((9, 1), (7, 3), (0, 1)):
+        compare_both(f"{t}axpby", n, alpha, x, stride, beta, y, -stride)
+        compare(f"{t}axpyc_", n, alpha, x, stride, y, -stride)
+        for stem in ("sum", "amax", "amin", "max", "min"):
+            compare_both(mixed + stem, n, x, stride, returns=real)
+        for stem in ("amin", "max", "min"):
+            # OpenBLAS's cblas_icmax and its like read a complex vector as a real one.
+            if stem == "amin" or t in "sd":
+                compare_both(f"i{t}{stem}", n, x, stride, returns=ctypes.c_int)
+        for stem in (f"{mixed}asum", f"{mixed}nrm2"):
+            compare(f"{stem}sub_", n, x, stride, y.real.copy())
+        compare(f"i{t}amaxsub_", n, x, stride, np.zeros(1, np.int32))
+        for stem in ("dot", "dotc", "dotu"):
+            compare(f"{t}{stem}sub_", n, x, stride, y, 1, x[:1])
+        if t in "cz":
+            compare(f"cblas_{t}{mixed[0]}rot", n, x, stride, y, 1, alpha.real, beta.real)
+            compare(f"cblas_{mixed[0]}cabs1", x, returns=real)
+
+
+def check_matrices(t, a, b, x, alpha, beta):
+    compare(f"{t}geadd_", 5, 4, alpha, a, 7, beta, b, 6)
+    for layout, letter in ((101, b"R"), (102, b"C")):
+        compare(f"cblas_{t}geadd", layout, 5, 4, alpha, a, 7, beta, b, 6)
+        for op, op_letter in ((111, b"N"), (112, b"T"), (113, b"C"), (114, b"R")):
+            for name, options in ((f"{t}?matcopy_", (letter, op_letter)), (f"cblas_{t}?matcopy", (layout, op))):
+                compare(name.replace("?", "o"), *options, 5, 4, alpha, a, 7, b, 6)
+                compare(name.replace("?", "i"), *options, 5, 5, alpha, a, 5, 5)
+    for uplo, stride in itertools.product((b"U", b"L"), (1, -2)):
+        compare(f"{t}sbmv_", uplo, 6, 2, alpha, a, 4, x, stride, beta, b, 1)
+        compare(f"{t}syr2_", uplo, 6, alpha, x, stride, b, 1, a, 7)
+        compare(f"{t}spr2_", uplo, 6, alpha, x, stride, b, 1, a)
+    compare(f"{t}gemm3m_", b"N", b"C", 3, 4, 5, alpha, a, 7, x, 5, beta, b, 6)
+
+
+for letter, dtype in zip("sdcz", (np.float32, np.float64, np.complex64, np.complex128), strict=True):
+    data = random.normal(size=(4, 60)) + 1j * random.normal(size=(4, 60))
+    a, b, x, scalars = (data if letter in "cz" else data.real).astype(dtype)
+    check_vectors(letter, x, b, *scalars[:2])
+    check_matrices(letter, a, b, x, *scalars[:2])
+print("all right")

@@ -1,0 +1,186 @@
+import json
+import os
+import pty
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import BUILD, ON_REAL_GPU, SOURCE, SYSTEM, TOOL, run, simulated
+
+SCENARIO = BUILD / "tests/scenario"
+
+
+def tool(*arguments, **options):
+    return json.loads(run(TOOL, "--json", *arguments, **options).stdout)
+
+
+def problems(*arguments, **variables):
+    return " ".join(f"{p['problem']}; {p['fix']}" for p in tool("doctor", *arguments, status=1, **variables)["problems"])
+
+
+def test_doctor_reports_a_sound_set_up_with_each_settings_source():
+    Path("config/liftblas").mkdir(parents=True)
+    Path("config/liftblas/liftblas.conf").write_text("\nverify = quick\n")
+    report = tool("doctor", SCENARIO, LIFTBLAS_GPU="eager")
+    assert report["self_test"] == "passed" and report["cards"] and report["cpu_blas"].startswith("OpenBLAS")
+    assert report["settings"]["LIFTBLAS_GPU"] == {"value": "eager", "source": "environment"}
+    assert report["settings"]["LIFTBLAS_VERIFY"]["source"].endswith("liftblas.conf:2")
+    assert report["program"]["is_liftblas"]
+    assert "No problem found" in run(TOOL, "doctor", SCENARIO).stdout
+
+
+@simulated
+def test_doctor_gives_each_problem_a_fix():
+    assert "deny list" in problems(LIFTBLAS_SIM_DRIVER="280.13")
+    assert "liftblas stress" in problems(LIFTBLAS_SIM_CORRUPT_AT=1)
+    assert "expected strict, tf32 or emulated" in problems(LIFTBLAS_MATH="fast")
+    shutil.copy(SYSTEM / "blas/libblas.so.3", ".")
+    assert "shadows the alternative" in problems(LD_LIBRARY_PATH=Path.cwd())
+    assert "comes before it; liftblas run" in problems(SCENARIO, LD_PRELOAD="libopenblas.so.0")
+    assert "loads no BLAS" in problems("true")
+    assert "no program" in run(TOOL, "doctor", "no-such-program", status=2).stderr
+
+
+@simulated
+@pytest.mark.parametrize("program", ["octave", "R", "/usr/bin/python3"])
+def test_doctor_follows_the_real_lookup_of_clients(program):
+    path = {"LD_LIBRARY_PATH": SYSTEM / "blas", "R_LD_LIBRARY_PATH": f"{SYSTEM}/blas:/usr/lib/R/lib"}
+    assert "/blas/libblas.so.3" in tool("doctor", program, status=1, **path)["program"]["library"]
+    assert json.loads(run(TOOL, "run", TOOL, "doctor", program, "--json", **path).stdout)["program"]["is_liftblas"]
+
+
+def test_doctor_says_how_to_reach_a_wheel():
+    assert "numpy.libs/libscipy_openblas64_" in problems(sys.executable)
+    assert f"liftblas run {sys.executable}" in problems(sys.executable)
+
+
+@pytest.mark.parametrize("flags", [[], ["--summary"]])
+def test_run_passes_on_arguments_status_and_signals(flags):
+    assert run(TOOL, "run", *flags, "echo", "--json", "--summary", "a  b").stdout == "--json --summary a  b\n"
+    run(TOOL, "run", *flags, "--", "sh", "-c", "exit 7", status=7)
+    run(TOOL, "run", *flags, "sh", "-c", "kill -USR1 $$", status=-signal.SIGUSR1)
+    run(TOOL, "run", *flags, "no-such-program", status=127)
+    script = "trap 'exit 9' TERM; echo; while :; do sleep 0.05; done"
+    with subprocess.Popen([TOOL, "run", *flags, "sh", "-c", script], stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.terminate()
+        assert process.wait(10) == 9
+
+
+def test_run_reports_what_went_where_or_that_nothing_arrived():
+    assert "no call arrived" in run(TOOL, "run", "--summary", "true").stderr
+    twice = f"{SCENARIO} c_api && {SCENARIO} c_api"
+    totals = json.loads(run(TOOL, "run", "--summary", "--json", "sh", "-c", twice).stderr)
+    assert totals["routines"]["dgemm"]["gpu_calls"] == 2 and totals["cpu_reasons"] == {"off": 2}
+
+
+@simulated
+def test_run_reaches_r_and_a_program_linked_to_lapack_first():
+    Path("first.c").write_text((SOURCE / "tests/clients/product.c").read_text().replace("liftblas_version()", '"0"'))
+    run("gcc", "first.c", f"-I{SOURCE}/include", "-Wl,--no-as-needed", "-l:libopenblas.so.0", "-o", "first")
+    for command in (["./first"], ["Rscript", SOURCE / "tests/clients/products.R"]):
+        assert "route=gpu" in run(TOOL, "run", *command, LIFTBLAS_GPU="always", LIFTBLAS_LOG="calls").stderr
+
+
+def test_explain_agrees_with_the_library():
+    for order in (40, 600):
+        explained = tool("explain", "dgemm", order, order, order, LIFTBLAS_GPU="eager")
+        log = run(SCENARIO, "multiply", order, LIFTBLAS_GPU="eager", LIFTBLAS_LOG="calls").stderr
+        assert f"route={explained['route']} reason={explained['reason']}" in log
+    assert f"gpu_estimate_ms={explained['gpu_seconds'] * 1e3:.3f}" in log
+    assert tool("explain", "ztrsm", 4096, 2048, "--options", "RUCN")["k"] == 2048
+    assert "until starting the GPU pays" in run(TOOL, "explain", "dgemm", 1000).stdout
+    assert tool("explain", "dgemm", 9000, LIFTBLAS_DEVICE_MODULE="/none.so")["reason"] == "no-gpu"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "listed"),
+    [
+        (["explain", "dgemv", "1"], "zher2k"),
+        (["explain", "dsyrk", "1", "2", "3"], "N K"),
+        (["explain", "dgemm", "1", "--options", "NX"], "[NT][NT]"),
+        (["bench", "--routine", "lu"], "ztrsm"),
+        (["bench", "--type", "h"], "s, d, c, z"),
+        (["bench", "--device", "99"], "the devices are 0 ("),
+        (["stress", "--memory", "200"], "100"),
+        (["frobnicate"], "doctor"),
+        (["run"], "needs a program"),
+        ([], "doctor"),
+    ],
+)
+def test_bad_usage_lists_what_is_supported(arguments, listed):
+    assert listed in run(TOOL, *arguments, status=2).stderr
+
+
+def test_bench_times_both_sides():
+    arguments = ["bench", "--routine", "gemm,zherk", "--type", "s", "--size", "16,128", "--runs", 2, "--device", 0]
+    report = tool(*arguments)
+    assert [series["routine"] for series in report["routines"]] == ["sgemm", "zherk"]
+    small = report["routines"][0]["sizes"][0]
+    assert small["route"] == "cpu" and small["gpu_seconds"] > 0 and small["cpu_seconds"] > 0
+    assert "#" in run(TOOL, *arguments).stdout
+
+
+def test_stress_goes_through_its_share_of_the_memory():
+    share, size = (0.5, 2048) if ON_REAL_GPU else (25, 100)
+    report = tool("stress", "--seconds", 2, "--memory", share, "--size", size, LIFTBLAS_SIM_MEMORY=8 << 20)
+    assert report["mismatches"] == 0 and report["covered_bytes"] > 0.99 * report["memory_bytes"]
+
+
+@simulated
+def test_a_card_that_errs_or_is_missing_shows_in_the_exit_status():
+    faulty = {"LIFTBLAS_SIM_CORRUPT_AT": 3, "LIFTBLAS_SIM_MEMORY": 8 << 20}
+    assert tool("stress", "--seconds", 0.3, "--size", 64, status=1, **faulty)["mismatches"] == 1
+    assert "wrong result" in run(TOOL, "bench", "--size", 64, status=1, **faulty).stderr
+    for command in ("stress", "tune"):
+        run(TOOL, command, status=3, LIFTBLAS_DEVICE_MODULE="/none.so")
+
+
+@pytest.mark.parametrize("command", [["stress", "--size", "64", "--memory", "0.1"], ["tune"]])
+def test_a_terminal_gets_a_progress_bar_and_ctrl_c_a_clean_stop(command):
+    terminal, inner = pty.openpty()
+    with subprocess.Popen([TOOL, *command], stdout=subprocess.DEVNULL, stderr=inner) as process:
+        os.close(inner)
+        seen = b""
+        while b"....]" not in seen:
+            seen += os.read(terminal, 100)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 130
+    assert not Path("config").exists()
+
+
+def test_tune_stores_a_profile_that_the_router_uses_unless_it_is_unfit():
+    def estimate():
+        return run(SCENARIO, "multiply", 300, LIFTBLAS_GPU="eager", LIFTBLAS_LOG="calls").stderr
+
+    plain = estimate().split("cpu_estimate")[1]
+    profile = Path(tool("tune", LIFTBLAS_SIM_DELAY=0)["profile"])
+    assert os.listdir(profile.parent) == ["profile"] and plain not in estimate()
+    text = profile.read_text()
+    for damaged, reason in (
+        (text[:-9], "damaged"),
+        (text.replace("processor = ", "processor = an old "), "another processor"),
+        (text.replace("format = 1", "format = 9"), "another release"),
+    ):
+        profile.write_text(damaged)
+        assert reason in problems() and reason in estimate() and plain in estimate()
+    profile.write_text(text.replace("card = ", "card = an old "))
+    assert "another card" in problems()
+
+
+@simulated
+def test_completion_and_the_man_page_know_every_command_and_flag():
+    manual = (SOURCE / "docs/liftblas.1").read_text().replace("\\-", "-")
+    completion = SOURCE / "src/tool/completion.bash"
+
+    def completed(*words):
+        script = f"COMP_WORDS=(liftblas {' '.join(words)}); COMP_CWORD={len(words)}; _liftblas; echo ${{COMPREPLY[@]}}"
+        return run("bash", "-c", f". {completion}; {script}").stdout.split()
+
+    for command in [line.split()[0] for line in run(TOOL, "--help").stdout.split(":\n")[-1].strip().splitlines()]:
+        assert command in manual and command in completed("''")
+        for flag in [word for word in run(TOOL, command, "--help").stdout.split() if word.startswith("--")]:
+            assert flag in manual and flag in completed(command, *(["dgemm"] if command == "explain" else []), "--")
