@@ -26,8 +26,9 @@ double cpu_memory_seconds(const Call& call, const Host& host, double cores) {
   return ((packed + result) / memory_speed_up(cores) + (is_in_place(call.family) ? 0.7 * a : 0)) / host.core_byte_rate;
 }
 
-// Threads meet once for each panel of the sums.
+// Threads meet once for each panel of the sums, as many as the result has work for.
 double cpu_meeting_seconds(const Call& call, double cores) {
+  cores = std::min(cores, real(call.m) * real(call.n) / 256);
   if (cores <= 1) return 0;
   const double a_term = is_in_place(call.family) ? 0 : is_rank_k(call.family) ? 130e-9 : 25e-9;
   return 10e-6 + real(call.k) * a_term * std::sqrt(cores - 1);

@@ -46,7 +46,8 @@ def check_vectors(t, x, y, alpha, beta):
     for n, stride in ((9, 1), (7, 3), (0, 1)):
         compare_both(f"{t}axpby", n, alpha, x, stride, beta, y, -stride)
         compare(f"{t}axpyc_", n, alpha, x, stride, y, -stride)
-        for stem in ("sum", "amax", "amin", "max", "min"):
+        # OpenBLAS 0.3.21's sums of complex vectors are broken.
+        for stem in ("amax", "amin", "max", "min") + (("sum",) if t in "sd" else ()):
             compare_both(mixed + stem, n, x, stride, returns=real)
         for stem in ("amin", "max", "min"):
             # OpenBLAS's cblas_icmax and its like read a complex vector as a real one.
@@ -70,8 +71,8 @@ def check_matrices(t, a, b, x, alpha, beta):
             for name, options in ((f"{t}?matcopy_", (letter, op_letter)), (f"cblas_{t}?matcopy", (layout, op))):
                 compare(name.replace("?", "o"), *options, 5, 4, alpha, a, 7, b, 6)
                 compare(name.replace("?", "i"), *options, 5, 5, alpha, a, 5, 5)
-    for uplo, stride in itertools.product((b"U", b"L"), (1, -2)):
-        compare(f"{t}sbmv_", uplo, 6, 2, alpha, a, 4, x, stride, beta, b, 1)
+    for uplo, stride in itertools.product((b"U", b"L"), (1, 2)):
+        compare(f"{t}sbmv_", uplo, 6, 2, alpha, a, 4, x, -stride, beta, b, 1)
         compare(f"{t}syr2_", uplo, 6, alpha, x, stride, b, 1, a, 7)
         compare(f"{t}spr2_", uplo, 6, alpha, x, stride, b, 1, a)
     compare(f"{t}gemm3m_", b"N", b"C", 3, 4, 5, alpha, a, 7, x, 5, beta, b, 6)

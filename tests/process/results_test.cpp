@@ -19,6 +19,12 @@ TEST(Results, TheVolumeMayPassThirtyOneBits) {
   EXPECT_TRUE(succeeds_on_gpu("LIFTBLAS_GPU=eager scenario multiply 1300"));
 }
 
+TEST(Results, ADimensionMayPassThirtyOneBits) {
+  EXPECT_TRUE(succeeds("long-dimension k", {"k=2147483653 trans=TN route=gpu"}, {"warning"}, 300));
+  if (!on_real_gpu()) return;
+  EXPECT_TRUE(succeeds("long-dimension m", {"m=2147483653 n=1 k=1 trans=NN route=gpu"}));
+}
+
 TEST(Results, RowMajorGemmtr) { EXPECT_TRUE(succeeds_on_gpu("scenario cblas_gemmtr")); }
 
 TEST(Results, AlphaZeroReadsNeitherInput) {

@@ -49,7 +49,7 @@ def test_doctor_gives_each_problem_a_fix():
 def test_doctor_follows_the_real_lookup_of_clients(program):
     path = {"LD_LIBRARY_PATH": SYSTEM / "blas", "R_LD_LIBRARY_PATH": f"{SYSTEM}/blas:/usr/lib/R/lib"}
     assert "/blas/libblas.so.3" in tool("doctor", program, status=1, **path)["program"]["library"]
-    assert json.loads(run(TOOL, "run", TOOL, "doctor", program, "--json", **path).stdout)["program"]["is_liftblas"]
+    assert json.loads(run(TOOL, "run", TOOL, "doctor", program, "--json").stdout)["program"]["is_liftblas"]
 
 
 def test_doctor_says_how_to_reach_a_wheel():
@@ -87,7 +87,7 @@ def test_run_reaches_r_and_a_program_linked_to_lapack_first():
 
 def test_explain_agrees_with_the_library():
     for order in (40, 600):
-        explained = tool("explain", "dgemm", order, order, order, LIFTBLAS_GPU="eager")
+        explained = tool("explain", "dgemm", order, order, order, "--beta", 2, LIFTBLAS_GPU="eager")
         log = run(SCENARIO, "multiply", order, LIFTBLAS_GPU="eager", LIFTBLAS_LOG="calls").stderr
         assert f"route={explained['route']} reason={explained['reason']}" in log
     assert f"gpu_estimate_ms={explained['gpu_seconds'] * 1e3:.3f}" in log

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, SOURCE, TOOL, run, simulated
+from conftest import SOURCE, TOOL, run, simulated
 
 ALWAYS = {"LIFTBLAS_GPU": "always", "LIFTBLAS_LOG": "calls"}
 PRODUCTS = SOURCE / "tests/clients/products.py"
@@ -34,10 +34,10 @@ for limit in (1, 2):
     with threadpoolctl.threadpool_limits(limit):
         results = a @ a, a.T @ a, blas.dgemm(1, a, a), a[:4, :4] @ a[:4, :4]
         print(hashlib.sha1(b''.join(r.tobytes() for r in results)).hexdigest())
-print(sorted((p['filepath'], p['num_threads']) for p in threadpoolctl.threadpool_info() if 'lift' not in p['filepath']))"""
+print(sorted((p['filepath'], p['num_threads']) for p in threadpoolctl.threadpool_info()))"""
     lifted = python(code, LIFTBLAS_GPU="off", LIFTBLAS_LOG="calls")
     assert lifted.stderr.count("route=cpu") == 8
-    assert lifted.stdout.replace(str(BUILD), "") == run(sys.executable, "-c", code).stdout
+    assert lifted.stdout == run(sys.executable, "-c", code).stdout
 
 
 def test_threadpoolctl_also_limits_the_copy_threads():
