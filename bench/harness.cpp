@@ -32,7 +32,6 @@ void add_row(const std::string& name, const std::function<double(benchmark::User
       }
     }
   };
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns it
   benchmark::RegisterBenchmark(name.c_str(), body)->Iterations(1)->UseManualTime()->Unit(benchmark::kMillisecond);
 }
 

@@ -15,7 +15,7 @@ namespace {
 
 // Its lower triangle is that of a positive definite matrix.
 std::vector<double> dominant_matrix(std::size_t order) {
-  std::minstd_rand random;  // NOLINT(cert-msc32-c, cert-msc51-cpp)
+  std::minstd_rand random;
   std::vector<double> matrix(order * order);
   for (double& element : matrix) element = static_cast<double>(random()) * 0x1p-31;
   for (std::size_t i = 0; i < order; ++i) matrix[i + i * order] += static_cast<double>(order);

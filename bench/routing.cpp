@@ -99,7 +99,9 @@ class Sweep {
     const int batch = std::clamp(static_cast<int>(50e-6 / estimate), 1, 100);
     const std::size_t least = estimate > 0.002 ? 7 : 21;
     std::array<std::vector<double>, 2> seconds;
-    for (const double end = now() + 0.03; seconds[0].size() < least || now() < end;) {
+    // OpenBLAS's times scatter widely, so medians that disagree get more samples.
+    const auto disagree = [&] { return std::abs(median(seconds[0]) / median(seconds[1]) - 1) > 0.05; };
+    for (const double start = now(); seconds[0].size() < least || now() < start + (disagree() ? 0.8 : 0.03);) {
       const std::size_t first = seconds[0].size() % 2;
       for (const std::size_t side : {first, 1 - first}) {
         liftblas_set_gpu_mode(side == 0 ? LIFTBLAS_GPU_ALWAYS : LIFTBLAS_GPU_EAGER);

@@ -9,7 +9,7 @@ namespace {
 
 template <std::size_t size>
 struct Pattern {
-  // NOLINTNEXTLINE(google-explicit-constructor, modernize-avoid-c-arrays): made from a literal
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): made from a literal
   constexpr Pattern(const char (&literal)[size]) { std::copy_n(literal, size, text.begin()); }
   std::array<char, size> text{};
 };

@@ -22,7 +22,7 @@ def warm_seconds(work: Callable[[], Any]) -> float:
 
 def product_seconds(a: Any, b: Any) -> float:
     sums = np.einsum("k,kj->j", a.sum(axis=0, dtype=float), b)
-    assert np.allclose((a @ b).sum(axis=0, dtype=float), sums, rtol=1000 * np.finfo(a.dtype).eps)
+    assert np.allclose((a @ b).sum(axis=0, dtype=float), sums, rtol=np.finfo(a.dtype).eps ** 0.6)
     time.sleep(0.15)  # until OpenBLAS's threads stop spinning
     return warm_seconds(lambda: a @ b)
 

@@ -64,6 +64,7 @@ cublasStatus_t run_as(cublasHandle_t handle, const liftblas_operation& operation
   switch (operation.kernel) {
     case LIFTBLAS_KERNEL_GEMM:
       return gemm(handle, trans_a, to_op(operation.trans_b), m, n, k, &alpha, a, lda, b, ldb, &beta, c, ldc);
+    // NOLINTNEXTLINE(bugprone-branch-clone): they differ for complex types
     case LIFTBLAS_KERNEL_SYMM: return symm(handle, side, uplo, m, n, &alpha, a, lda, b, ldb, &beta, c, ldc);
     case LIFTBLAS_KERNEL_HEMM: return hemm(handle, side, uplo, m, n, &alpha, a, lda, b, ldb, &beta, c, ldc);
     case LIFTBLAS_KERNEL_TRMM: return trmm(handle, side, uplo, trans_a, diag, m, n, &alpha, a, lda, c, ldc, c, ldc);

@@ -8,7 +8,7 @@ namespace {
 template <class T>
 bool passes_as(Engine& engine, std::size_t devices, Index order, const RunOptions& options) {
   const Index cols = order * static_cast<Index>(devices);
-  std::minstd_rand random;  // NOLINT(cert-msc32-c, cert-msc51-cpp): the same test every time
+  std::minstd_rand random;
   const auto draw = [&] { return static_cast<double>(random() % 61) - 30; };
   const auto matrix = [&](Index width) {
     std::vector<T> elements(static_cast<std::size_t>(order * width));

@@ -100,7 +100,7 @@ class Chooser {
   }
 
   [[nodiscard]] std::optional<Tiling> keep_factor() const {
-    const auto [across, along, depth] = sizes_;
+    const double across = sizes_.across, along = sizes_.along, depth = sizes_.depth;
     if (call_.k > largest_extent) return {};
     Tiling tiling = base();
     // The factor gets at most two thirds of the room, in bands of equal size.
@@ -137,7 +137,7 @@ class Chooser {
   }
 
   [[nodiscard]] std::optional<Tiling> keep_in_place_band() const {
-    const auto [across, order, depth] = sizes_;
+    const double across = sizes_.across, order = sizes_.along;
     if (call_.k > largest_extent) return {};
     Tiling tiling = base();
     // Narrow solves are slow on the card. trmm's first download needs a whole band, so it wants several.

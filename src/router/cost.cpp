@@ -21,7 +21,7 @@ double cpu_memory_seconds(const Call& call, const Host& host, double cores) {
   const double a = bytes_of(call, Operand::a);
   // A symmetric matrix is packed in full, and a result that is not read is cleared first.
   const double packed = (is_symmetric_product(call.family) ? 2 * a : a) + bytes_of(call, Operand::b);
-  const double result = bytes_of(call, Operand::c) * (reads_result(call) ? 0.6 : 1.2);
+  const double result = bytes_of(call, Operand::c) * (reads_result(call) ? 0.7 : 1.2);
   // In trmm and trsm every thread packs the whole triangle.
   return ((packed + result) / memory_speed_up(cores) + (is_in_place(call.family) ? 0.7 * a : 0)) / host.core_byte_rate;
 }
@@ -31,7 +31,7 @@ double cpu_meeting_seconds(const Call& call, double cores) {
   cores = std::min(cores, real(call.m) * real(call.n) / 256);
   if (cores <= 1) return 0;
   const double a_term = is_in_place(call.family) ? 0 : is_rank_k(call.family) ? 130e-9 : 25e-9;
-  return 10e-6 + real(call.k) * a_term * std::sqrt(cores - 1);
+  return (12e-6 + real(call.k) * a_term) * std::sqrt(cores - 1);
 }
 
 double transfer_seconds(const Traffic& traffic, const Card& card, double copy_rate) {
@@ -70,8 +70,8 @@ std::optional<double> gpu_seconds(const Call& call, const Machine& machine, int 
   // The card works through a triangle's diagonal one step after another.
   const double compute =
       flops(call) / cards / speed.flops_per_second + (is_in_place(call.family) ? 0.2e-6 * real(call.k) : 0);
-  const double round_trip = is_rank_2k(call.family) ? 70e-6 : 50e-6;
-  const double filling_the_pipeline = 35e-9 * std::sqrt(traffic.up_bytes + traffic.down_bytes);
+  const double round_trip = is_rank_2k(call.family) ? 65e-6 : 45e-6;
+  const double filling_the_pipeline = 28e-9 * std::sqrt(traffic.up_bytes + traffic.down_bytes);
   return round_trip * cards + filling_the_pipeline + std::max(compute, transfers) +
          std::min(compute, transfers) / std::min(traffic.blocks, 16.0);
 }

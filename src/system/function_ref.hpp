@@ -10,7 +10,7 @@ template <class Result, class... Arguments>
 class FunctionRef<Result(Arguments...)> {
  public:
   template <class Function>
-  FunctionRef(const Function& function)  // NOLINT(google-explicit-constructor)
+  FunctionRef(const Function& function)
       : function_(&function), call_([](const void* target, Arguments... arguments) -> Result {
           return (*static_cast<const Function*>(target))(arguments...);
         }) {}

@@ -17,7 +17,6 @@ int answer(int* place, int value) {
 }  // namespace
 
 #pragma GCC visibility push(default)
-// NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 int cuInit(unsigned /*flags*/) {
   std::puts("cuInit");
@@ -30,5 +29,4 @@ int cuDeviceGetAttribute(int* value, int attribute, int /*device*/) {
   return answer(value, attribute == 75 ? capability / 10 : capability % 10);
 }
 }
-// NOLINTEND(readability-identifier-naming)
 #pragma GCC visibility pop

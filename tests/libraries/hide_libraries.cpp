@@ -4,7 +4,6 @@
 
 #include <cstdlib>
 
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 extern "C" [[gnu::visibility("default")]] void* dlopen(const char* file, int mode) noexcept {
   const char* pattern = std::getenv("HIDE");
   const bool is_hidden = file != nullptr && pattern != nullptr && fnmatch(pattern, file, FNM_EXTMATCH) == 0;

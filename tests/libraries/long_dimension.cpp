@@ -8,7 +8,8 @@
 int main(int argc, char** argv) {
   constexpr int64_t length = (int64_t{1} << 31) + 5;
   const auto vector = [] {
-    void* memory = mmap(nullptr, length * sizeof(float), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void* memory = mmap(nullptr, length * sizeof(float), PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     madvise(memory, length * sizeof(float), MADV_HUGEPAGE);
     return static_cast<float*>(memory);
   };

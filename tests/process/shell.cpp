@@ -31,7 +31,6 @@ Outcome shell(const std::string& command, int seconds) {
                    "LD_LIBRARY_PATH=$LIB${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\n"
                    "XDG_CONFIG_HOME=$PWD/config LIFTBLAS_GPU=always LIFTBLAS_LOG=calls\n" +
                    (on_real_gpu() ? "" : "LIFTBLAS_DEVICE_MODULE=$TESTS/libsimulated-device.so\n") + command + "\n");
-  // NOLINTNEXTLINE(cert-env33-c)
   const int status = std::system(("cd " + folder.path() + " && timeout -s KILL " + std::to_string(seconds) +
                                   " bash script </dev/null >output 2>&1")
                                      .c_str());

@@ -39,7 +39,11 @@ def test_pkg_config(prefix, package):
     flags = run("pkg-config", "--cflags", "--libs", package, PKG_CONFIG_PATH=folder_in(prefix).parent / "pkgconfig")
     wide = ["-fdefault-integer-8"] if package == "liftblas64" else []
     strict = ["-Wall", "-Wextra", "-pedantic", "-Werror", CLIENTS / "product.c"]
-    for compiler in (["gcc", "-std=c99", *strict], ["g++", "-xc++", *strict], ["gfortran", *wide, CLIENTS / "product.f90"]):
+    for compiler in (
+        ["gcc", "-std=c99", *strict],
+        ["g++", "-xc++", *strict],
+        ["gfortran", *wide, CLIENTS / "product.f90"],
+    ):
         run(*compiler, *flags.stdout.split(), "-o", "product")
         assert reaches_liftblas("./product")
 
@@ -87,7 +91,11 @@ class System:
             run("update-alternatives", "--install", SYSTEM / "libblas.so.3", GROUP, file, priority)
 
     def selection(self):
-        fields = dict(line.split(": ") for line in run("update-alternatives", "--query", GROUP).stdout.splitlines() if ": " in line)
+        fields = dict(
+            line.split(": ")
+            for line in run("update-alternatives", "--query", GROUP).stdout.splitlines()
+            if ": " in line
+        )
         return Path(fields["Value"]).parent.name, fields["Status"]
 
 

@@ -59,6 +59,7 @@ manager.start_kernel()
 client = manager.client()
 client.start_channels()
 client.wait_for_ready(60)
-client.execute_interactive('import numpy as n; n.ones((9, 8)) @ n.ones((8, 7)); import liftblas; print(liftblas.counters())')
+client.execute_interactive('import numpy as n; n.ones((9, 8)) @ n.ones((8, 7));')
+client.execute_interactive('import liftblas; print(liftblas.counters())')
 manager.shutdown_kernel(now=True)"""
     assert "gpu_calls=1" in run(python, "-c", code, LIFTBLAS_GPU="always").stdout

@@ -18,7 +18,9 @@ def tool(*arguments, **options):
 
 
 def problems(*arguments, **variables):
-    return " ".join(f"{p['problem']}; {p['fix']}" for p in tool("doctor", *arguments, status=1, **variables)["problems"])
+    return " ".join(
+        f"{p['problem']}; {p['fix']}" for p in tool("doctor", *arguments, status=1, **variables)["problems"]
+    )
 
 
 def test_doctor_reports_a_sound_set_up_with_each_settings_source():

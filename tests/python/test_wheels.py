@@ -51,13 +51,16 @@ assert not any('liftblas-copy' in open(f).read() for f in glob.glob('/proc/self/
 def test_a_bad_argument_is_reported_as_the_wheel_reports_it():
     code = """import ctypes as c, numpy._core._multiarray_umath as m
 dgemm = getattr(c.CDLL(None), 'scipy_cblas_dgemm64_', None) or c.CDLL(m.__file__).scipy_cblas_dgemm64_
-dgemm(102, 111, 111, *map(c.c_int64, (-1, 1, 1)), c.c_double(1), None, c.c_int64(1), None, c.c_int64(1), c.c_double(0), None, c.c_int64(1))"""
+one = c.c_int64(1)
+dgemm(102, 111, 111, c.c_int64(-1), one, one, c.c_double(1), None, one, None, one, c.c_double(0), None, one)"""
     plain = run(sys.executable, "-c", code, status=None)
     lifted = python(code, status=plain.returncode)
     assert (lifted.stdout, lifted.stderr) == (plain.stdout, plain.stderr) and plain.stdout + plain.stderr
 
 
-@pytest.mark.parametrize(("method", "route"), [("fork", "reason=forked"), ("spawn", "m=51 n=51 k=51 trans=NN route=gpu")])
+@pytest.mark.parametrize(
+    ("method", "route"), [("fork", "reason=forked"), ("spawn", "m=51 n=51 k=51 trans=NN route=gpu")]
+)
 def test_multiprocessing(method, route):
     Path("pool.py").write_text(f"""import multiprocessing, numpy as np
 def total(n): return (np.ones((n, n)) @ np.full((n, n), 2.0)).sum()
@@ -89,7 +92,18 @@ def test_the_wheels_own_tests_pass_as_without_liftblas():
     """With LIFTBLAS_TEST_ALL=1 all of NumPy's linalg tests run, which takes minutes on the simulated device."""
     selection = "matmul or dot or blas or " + ("linalg" if RUNS_ALL else "TestSolve or TestMatrixPower or TestMultiDot")
     modules = ["numpy._core.tests.test_multiarray", "numpy.linalg.tests.test_linalg", "scipy.linalg.tests.test_blas"]
-    command = [sys.executable, "-m", "pytest", "-q", "-m", "not slow", "-k", f"({selection}) and not huge", "--pyargs", *modules]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "-m",
+        "not slow",
+        "-k",
+        f"({selection}) and not huge",
+        "--pyargs",
+        *modules,
+    ]
     plain = run(*command, status=None, timeout=900)
     log = Path("log").resolve()
     settings = {"LIFTBLAS_GPU": "always", "LIFTBLAS_LOG": "summary", "LIFTBLAS_LOG_FILE": log, "LIFTBLAS_SIM_DELAY": -1}

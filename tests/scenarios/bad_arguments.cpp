@@ -37,8 +37,8 @@ SCENARIO(bad_argument) {
     require_on_gpu();
   }
 
-  leave_handler = [] { std::longjmp(landing, 1); };  // NOLINT(cert-err52-cpp)
-  if (setjmp(landing) == 0) call_with_bad_lda();     // NOLINT(cert-err52-cpp)
+  leave_handler = [] { std::longjmp(landing, 1); };
+  if (setjmp(landing) == 0) call_with_bad_lda();
   require_on_gpu();
   require(reports == "DGEMM 8;DGEMM 8;DGEMM 8;", reports);
 }

@@ -19,7 +19,7 @@ std::map<std::string, void (*)()>& scenarios() {
   return all;
 }
 
-void require_route(bool on_gpu, int order, std::source_location place) {
+void require_route(bool on_gpu, int order, Place place) {
   const std::uint64_t before = counters().gpu_calls;
   require(multiplies_rightly(order), "wrong result", place);
   require((counters().gpu_calls > before) == on_gpu, std::string("wrong route; ") + liftblas_status_reason(), place);
@@ -29,9 +29,9 @@ void require_route(bool on_gpu, int order, std::source_location place) {
 
 bool add_scenario(const char* name, void (*body)()) { return scenarios().emplace(name, body).second; }
 
-void require(bool condition, const std::string& detail, std::source_location place) {
+void require(bool condition, const std::string& detail, Place place) {
   if (condition) return;
-  std::fprintf(stderr, "%s:%u: failed: %s\n", place.file_name(), place.line(), detail.c_str());
+  std::fprintf(stderr, "%s:%d: failed: %s\n", place.file, place.line, detail.c_str());
   _exit(1);
 }
 
@@ -43,9 +43,9 @@ liftblas_counters counters() {
   return now;
 }
 
-void require_on_gpu(int order, std::source_location place) { require_route(true, order, place); }
+void require_on_gpu(int order, Place place) { require_route(true, order, place); }
 
-void require_on_cpu(int order, std::source_location place) { require_route(false, order, place); }
+void require_on_cpu(int order, Place place) { require_route(false, order, place); }
 
 std::vector<std::string> threads_named(const std::string& name) {
   std::vector<std::string> folders;

@@ -1,7 +1,6 @@
 // `scenario NAME` is a program linked to libblas.so.3 that does one awkward thing. It exits with 0 if all went well.
 #pragma once
 
-#include <source_location>
 #include <string>
 #include <vector>
 
@@ -10,6 +9,12 @@
 
 namespace liftblas::testing {
 
+// Of the caller. Clang 14 has no std::source_location.
+struct Place {
+  const char* file = __builtin_FILE();
+  int line = __builtin_LINE();
+};
+
 bool add_scenario(const char* name, void (*body)());
 
 #define SCENARIO(name)                                                         \
@@ -17,8 +22,7 @@ bool add_scenario(const char* name, void (*body)());
   [[maybe_unused]] static const bool name##_added = add_scenario(#name, name); \
   static void name()
 
-void require(bool condition, const std::string& detail = "",
-             std::source_location place = std::source_location::current());
+void require(bool condition, const std::string& detail = "", Place place = {});
 
 // The word after the scenario's name.
 const char* argument();
@@ -26,8 +30,8 @@ const char* argument();
 liftblas_counters counters();
 
 // Multiplies once, and requires the right result by that route.
-void require_on_gpu(int order = 96, std::source_location place = std::source_location::current());
-void require_on_cpu(int order = 96, std::source_location place = std::source_location::current());
+void require_on_gpu(int order = 96, Place place = {});
+void require_on_cpu(int order = 96, Place place = {});
 
 // The folders in /proc of this process's threads with that name.
 std::vector<std::string> threads_named(const std::string& name);

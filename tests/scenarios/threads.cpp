@@ -20,7 +20,6 @@ extern "C" {
 void openblas_set_num_threads(int count);
 int openblas_get_num_threads();
 
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 [[gnu::visibility("default")]] int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
                                                   void* (*body)(void*), void* argument) noexcept {
   static const auto real = reinterpret_cast<decltype(&pthread_create)>(dlsym(RTLD_NEXT, "pthread_create"));

@@ -12,7 +12,7 @@ thread_local long threads_left = -1;
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the linker's --wrap fixes these names
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap fixes these names
 extern "C" {
 void* __real__Znwm(std::size_t bytes);
 void* __real__Znam(std::size_t bytes);
@@ -26,7 +26,7 @@ int __wrap_pthread_create(pthread_t* thread, const pthread_attr_t* attributes, v
   return --threads_left == 0 ? EAGAIN : __real_pthread_create(thread, attributes, body, argument);
 }
 }
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTEND(bugprone-reserved-identifier)
 
 namespace liftblas::testing {
 namespace {

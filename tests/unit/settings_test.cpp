@@ -46,7 +46,7 @@ TEST(SettingsFile, ReadsAlikeHoweverItWasSaved) {
   expected.devices.ordinals = {0, 2};
   expected.denied_drivers = {"550", "555.42"};
   expected.log_file = "/tmp/A b#c.log";
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c, cert-msc51-cpp)
+  std::mt19937 random(1);
   for (int round = 0; round < 2000; ++round) {
     const std::string text = as_someone_saves_it(random);
     const SettingsLoader loader = loaded(text);
@@ -62,7 +62,7 @@ TEST(SettingsFile, MayBeUtf16) {
 }
 
 TEST(SettingsFile, DamageNeverSpreadsToAnotherLineOrTheTerminal) {
-  std::mt19937 random(2);  // NOLINT(cert-msc32-c, cert-msc51-cpp)
+  std::mt19937 random(2);
   for (int round = 0; round < 2000; ++round) {
     std::string text = "#\n" + as_someone_saves_it(random);
     for (int damage = 0; damage < 5; ++damage) text[2 + random() % (text.size() - 2)] = static_cast<char>(random());
