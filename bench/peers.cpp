@@ -71,7 +71,7 @@ class Peers {
   CpuBlas ours_ = linked_blas();
   BusRates bus_ = measure_bus();
   std::vector<CpuBlas> nvblas_;
-  Workload workload_;
+  Workload workload_{cpu_library().blas};
 };
 
 int run(std::vector<std::string> arguments) {

@@ -96,6 +96,7 @@ class Sweep {
  private:
   // The route that was taken, forced and as routed. Only taking turns keeps noise out of their ratio.
   [[nodiscard]] std::pair<double, double> time_in_turn(const CpuBlas& forced, const Call& call, double estimate) const {
+    if (estimate < 1e-3) estimate = median_time(ours_, call, 5, 0);
     const int batch = std::clamp(static_cast<int>(50e-6 / estimate), 1, 100);
     const std::size_t least = estimate > 0.002 ? 7 : 21;
     std::array<std::vector<double>, 2> seconds;
@@ -112,7 +113,7 @@ class Sweep {
   }
 
   CpuBlas ours_ = linked_blas();
-  Workload workload_;
+  Workload workload_{cpu_library().blas};
   std::map<std::string, Times> times_;
 };
 

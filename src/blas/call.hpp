@@ -78,7 +78,7 @@ constexpr bool has_work(const Call& call) { return call.m > 0 && call.n > 0 && c
 inline constexpr Index tiny_volume = Index{48} * 48 * 48;
 
 constexpr bool is_tiny(const Call& call, Index volume) {
-  return (call.m | call.n | call.k) < (Index{1} << 20) && call.m * call.n * call.k < volume;
+  return ((call.m | call.n | call.k) >> 20) == 0 && call.m * call.n * call.k < volume;
 }
 
 constexpr double flops(const Call& call) {

@@ -43,7 +43,7 @@ void tell_cblas_xerbla(RoutineName name, int position) {
 
 }  // namespace
 
-void report_bad_argument(Request request, bool is_cblas) {
+void report_bad_argument(const Request& request, bool is_cblas) {
   RowMajorStrg = request.is_row_major ? 1 : 0;
   CBLAS_CallFromC = is_cblas ? 1 : 0;
   if (request.is_bad_cblas_enum) {

@@ -24,10 +24,16 @@ std::atomic<const std::atomic<Index>*> tiny_limit;
 std::atomic<bool> is_bound;
 // When we are preloaded the slots stay empty, because where a call goes depends on who makes it.
 std::array<std::atomic<void*>, symbol_names.size()> preloaded_targets;
+std::array<std::atomic<void*>, symbol_names.size()> tiny_entries;
 CallSites call_sites;
 
-[[gnu::noinline]] void route(Call call) {
+[[gnu::noinline]] void serve_request(Request& request, bool is_cblas) {
+  if (request.bad_position != 0) return report_bad_argument(request, is_cblas);
+  Call& call = request.call;
+  // With alpha = 0 some of OpenBLAS's kernels would still read A and B, and spread their NaNs.
+  if (!has_side(call.family) && call.alpha == zero) call.k = 0;
   const CpuBlas& blas = *cpu_blas;
+  if (is_tiny(call, *tiny_limit.load())) return run_on_cpu(blas, call);
   Ticket ticket;
   if (core().begin(call, blas, ticket)) return;
   run_on_cpu(blas, call);
@@ -35,31 +41,62 @@ CallSites call_sites;
 }
 
 template <Level3Symbol symbol, class... Arguments>
-[[gnu::flatten]] void serve(Arguments... arguments) {
+[[gnu::noipa]] void serve_in_full(Arguments... arguments) {
   Request request = reader_of<symbol, Int>()(arguments...);
-  if (request.bad_position != 0) return report_bad_argument(request, symbol.is_cblas);
-  // With alpha = 0 some of OpenBLAS's kernels would still read A and B, and spread their NaNs.
-  if (!has_side(symbol.routine.family) && request.call.alpha == zero) request.call.k = 0;
-  if (!is_tiny(request.call, tiny_limit.load()->load(std::memory_order_relaxed))) return route(request.call);
-  run_on_cpu_as<NumberOf<symbol.routine.type>, Int>(*cpu_blas, request.call);
+  serve_request(request, symbol.is_cblas);
 }
 
+// For a tiny call that is known to be valid.
+template <Level3Symbol symbol, class... Arguments>
+[[gnu::noipa, gnu::flatten]] void convert_and_run(Arguments... arguments) {
+  Call call = reader_of<symbol, Int>()(arguments...).call;
+  call.family = symbol.routine.family;  // known here, which spares the choice
+  run_on_cpu_as<NumberOf<symbol.routine.type>, Int>(*cpu_blas.load(std::memory_order_relaxed), call);
+}
+
+// Only chooses where to jump, so that its Request can stay in registers.
+template <std::size_t index, class... Arguments>
+[[gnu::flatten]] void serve(Arguments... arguments) {
+  constexpr Level3Symbol symbol = *level3_symbol(symbol_names[index]);
+  const Request request = reader_of<symbol, Int>()(arguments...);
+  const bool is_plain =
+      request.bad_position == 0 && request.call.alpha != zero &&
+      is_tiny(request.call, tiny_limit.load(std::memory_order_relaxed)->load(std::memory_order_relaxed));
+  using Entry = void (*)(Arguments...);
+  const Entry entry = is_plain ? reinterpret_cast<Entry>(tiny_entries[index].load(std::memory_order_relaxed))
+                               : serve_in_full<symbol, Arguments...>;
+  entry(arguments...);
+}
+
+// OpenBLAS reads no hidden lengths and its CBLAS never calls back, so most tiny calls can go there as they are. Its
+// gemmt and gemm3m are not ours, and it is stricter about the transposes of a row-major update.
+constexpr bool openblas_takes(std::string_view name, Level3Symbol symbol) {
+  const Family family = symbol.routine.family;
+  const bool is_lenient = symbol.is_cblas && writes_triangle(family) && is_complex(symbol.routine.type);
+  return family != Family::gemmtr && name.find("3m") == std::string_view::npos && !is_lenient;
+}
+
+// `function` is the CPU BLAS's own.
 template <std::size_t index>
-void* level3_entry() {
-  constexpr std::optional<Level3Symbol> symbol = level3_symbol(symbol_names[index]);
-  if constexpr (symbol.has_value()) {
-    return []<class... Arguments>(Request (*)(Arguments...)) {
-      return reinterpret_cast<void*>(serve<*level3_symbol(symbol_names[index]), Arguments...>);
-    }(reader_of<*symbol, Int>());
+void* entry_for(void* function) {
+  constexpr std::optional<Level3Symbol> found = level3_symbol(symbol_names[index]);
+  if constexpr (found.has_value()) {
+    return [function]<class... Arguments>(Request (*)(Arguments...)) {
+      constexpr Level3Symbol symbol = *level3_symbol(symbol_names[index]);
+      constexpr bool may_jump = openblas_takes(symbol_names[index], symbol);
+      const bool jumps = may_jump && function != nullptr && cpu_blas.load()->kind == CpuBlasKind::openblas;
+      tiny_entries[index] = jumps ? function : reinterpret_cast<void*>(convert_and_run<symbol, Arguments...>);
+      return reinterpret_cast<void*>(serve<index, Arguments...>);
+    }(reader_of<*found, Int>());
   }
-  return nullptr;
+  return function;
 }
 
 // Handlers are looked up on each call: a library with one of its own may be loaded, or unloaded, at any time.
-constexpr auto forwarded_names = [] {
+constexpr auto bound_names = [] {
   std::array<const char*, symbol_names.size()> names{};
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (!level3_symbol(symbol_names[i]) && !is_error_handler(symbol_names[i])) names[i] = symbol_names[i].data();
+    if (!is_error_handler(symbol_names[i])) names[i] = symbol_names[i].data();
   }
   return names;
 }();
@@ -72,9 +109,9 @@ template <std::size_t... indices>
   cpu_blas = core().bind_cpu_blas(wide_integers);
   tiny_limit = core().tiny_volume;
   std::array<void*, symbol_names.size()> functions{};
-  core().cpu_functions(forwarded_names.data(), functions.size(), wide_integers, functions.data());
-  const std::array<void*, symbol_names.size()> entries{level3_entry<indices>()...};
-  for (std::size_t i = 0; i < entries.size(); ++i) targets()[i] = entries[i] != nullptr ? entries[i] : functions[i];
+  core().cpu_functions(bound_names.data(), functions.size(), wide_integers, functions.data());
+  functions = {entry_for<indices>(functions[indices])...};
+  std::ranges::copy(functions, targets().begin());
   is_bound = true;
 }
 

@@ -35,21 +35,24 @@ constexpr auto reader =
 }
 
 template <std::size_t index, class... Arguments>
+[[gnu::noipa]] void serve_in_full(Destination wheel, Arguments... arguments) {
+  const Request request = reader<index>(arguments...);
+  const bool is_routed = request.bad_position == 0 && wheel.blas != nullptr;
+  Ticket ticket;
+  if (is_routed && core().begin(request.call, *wheel.blas, ticket)) return;
+  reinterpret_cast<void (*)(Arguments...)>(wheel.function)(arguments...);
+  if (is_routed) core().end(request.call, ticket);
+}
+
+// OpenBLAS is written in C and reads no hidden lengths, so a tiny call needs only a jump.
+template <std::size_t index, class... Arguments>
 [[gnu::flatten]] void serve(Arguments... arguments) {
   const void* const caller = __builtin_return_address(0);
-  const Destination wheel = call_sites.find(caller, index, [&] { return look_up(index, caller); });
-  // OpenBLAS's routines are written in C, and read no hidden string lengths.
-  const auto original = reinterpret_cast<void (*)(Arguments...)>(wheel.function);
-  const Request request = reader<index>(arguments...);
-  if (request.bad_position != 0 || is_tiny(request.call, tiny_limit.load()->load(std::memory_order_relaxed)) ||
-      wheel.blas == nullptr) {
-    return original(arguments...);
-  }
-  const Call call = request.call;
-  Ticket ticket;
-  if (core().begin(call, *wheel.blas, ticket)) return;
-  original(arguments...);
-  core().end(call, ticket);
+  const Destination wheel = call_sites.find(caller, index, [caller] { return look_up(index, caller); });
+  const Index limit = tiny_limit.load(std::memory_order_relaxed)->load(std::memory_order_relaxed);
+  if (!is_tiny(reader<index>(arguments...).call, limit)) [[unlikely]]
+    return serve_in_full<index>(wheel, arguments...);
+  reinterpret_cast<void (*)(Arguments...)>(wheel.function)(arguments...);
 }
 
 template <std::size_t index, class... Arguments>

@@ -115,7 +115,8 @@ class Chooser {
     if (streamed() > room) return {};
     const double lead_room = (room - streamed()) / (band + depth / 8) - real(tiling.block);
     tiling.lead = lead_width(std::min(balanced_lead(band), lead_room), tiling.block);
-    tiling.panel = pipeline_step(depth, band + real(tiling.lead));
+    // Each panel is one more pass over the lead, which tells where the card is the bottleneck.
+    tiling.panel = pipeline_step(depth, band + real(tiling.lead), band > 4 * balance_ ? 8 : 16);
     return tiling;
   }
 

@@ -28,7 +28,7 @@ double cpu_memory_seconds(const Call& call, const Host& host, double cores) {
 
 // Threads meet once for each panel of the sums, as many as the result has work for.
 double cpu_meeting_seconds(const Call& call, double cores) {
-  cores = std::min(cores, real(call.m) * real(call.n) / 256);
+  cores = std::min(cores, real(call.m) * real(call.n) / (is_rank_k(call.family) ? 256 : 1024));
   if (cores <= 1) return 0;
   const double a_term = is_in_place(call.family) ? 0 : is_rank_k(call.family) ? 130e-9 : 25e-9;
   return (12e-6 + real(call.k) * a_term) * std::sqrt(cores - 1);
@@ -65,7 +65,9 @@ std::optional<double> gpu_seconds(const Call& call, const Machine& machine, int 
   const Rect region = region_between(call, 0, 1.0 / cards, limits.granule);
   const std::optional<Tiling> tiling = choose_tiling(call, region, limits, speed);
   if (!tiling) return {};
-  const Traffic traffic = traffic_of(call, region, *tiling);
+  Traffic traffic = traffic_of(call, region, *tiling);
+  // A triangle is copied in short runs, which are slower.
+  if (is_in_place(call.family)) traffic.up_bytes += 0.4 * bytes_of(call, Operand::a);
   const double transfers = transfer_seconds(traffic, card, copy_rate(machine.host) / cards);
   // The card works through a triangle's diagonal one step after another.
   const double compute =

@@ -87,7 +87,7 @@ class Timer {
   liftblas_math math_ = load_settings().settings.math;
   Library library_;
   bool has_gpu_ = library_.start_gpu();
-  Workload workload_;
+  Workload workload_{cpu_library().blas};
 };
 
 Json to_json(const Series& series) {

@@ -64,7 +64,7 @@ class Stress {
   Engine engine_;
   std::size_t devices_;
   int threads_ = describe_this_host(nullptr).copy_threads;
-  Workload workload_;
+  Workload workload_{cpu_library().blas};
   Index memory_ = 0;
   Index size_ = 0;
   Index next_offset_ = 0;

@@ -109,7 +109,7 @@ class Tuner {
   Library library_;
   Card card_;
   std::string card_name_;
-  Workload workload_;
+  Workload workload_{cpu_library().blas};
   int samples_taken_ = 0;
 };
 

@@ -32,10 +32,14 @@ class QuickCheck {
           part == Uplo::full ? times(times(probe, term.left), term.right) : times_triangle(probe, term, part));
     }
     const auto depth = static_cast<double>(relation.terms.front().left.cols());
-    const double tolerance = 8 * roundoff * (1 + std::sqrt(depth / static_cast<double>(probe.size())));
-    return std::ranges::all_of(difference, [&](const Sum& sum) {
-      return std::isfinite(sum.size) && size_of(sum.value) <= tolerance * sum.size;
-    });
+    for (Index col = 0; col < std::ssize(difference); ++col) {
+      // Rounding errors average out over the rows, and a triangle's last column has one.
+      const Range rows = relation.result.matrix.mask.rows_in({{0, std::ssize(probe)}, {col, col + 1}});
+      const double tolerance = 8 * roundoff * (1 + std::sqrt(depth / static_cast<double>(rows.size())));
+      const Sum& sum = difference[col];
+      if (!std::isfinite(sum.size) || !(size_of(sum.value) <= tolerance * sum.size)) return false;
+    }
+    return true;
   }
 
  private:

@@ -19,7 +19,7 @@ void fill_randomly(Real* values, Range range, std::uint64_t seed, double scale) 
 
 }  // namespace
 
-Workload::Workload(int threads) : pool_(std::make_unique<CopyPool>()) {
+Workload::Workload(const CpuBlas& referee, int threads) : referee_(referee), pool_(std::make_unique<CopyPool>()) {
   pool_->set_helpers((threads > 0 ? threads : available_cores(1).threads) - 1);
 }
 
@@ -64,7 +64,7 @@ bool Workload::run_checked(const Runner& run, liftblas_math math) {
   fill(Operand::c, 1);
   const Verifier verifier(call_, math, *pool_);
   run(call_);
-  return verifier.passes_quick_check(*pool_);
+  return verifier.passes_quick_check(*pool_) || !verifier.check_and_repair(referee_);
 }
 
 double time_call(const CpuBlas& blas, const Call& call, int batch) {

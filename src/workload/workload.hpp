@@ -18,13 +18,13 @@ class Workload {
   using Runner = std::function<void(const Call&)>;
 
   // `threads` fill and check the matrices; 0 means all that there are.
-  explicit Workload(int threads = 0);
+  explicit Workload(const CpuBlas& referee, int threads = 0);
 
   // Gives `shape` its operands. Their memory is kept for the next.
   const Call& set(const Call& shape);
   [[nodiscard]] const Call& call() const { return call_; }
 
-  // Runs the call once, and tests its result with a random vector.
+  // Runs the call once, and tests its result with a random vector. A doubtful one goes to the referee.
   bool run_checked(const Runner& run, liftblas_math math);
 
  private:
@@ -35,6 +35,7 @@ class Workload {
 
   void* fill(Operand operand, double scale);
 
+  const CpuBlas& referee_;
   Call call_;
   std::array<Buffer, 3> buffers_;
   std::unique_ptr<CopyPool> pool_;

@@ -13,7 +13,8 @@ void expect_testers_pass(const std::string& folder, const std::string& settings,
                                       "x" + type + "cblat" + number + input(type + "in" + number)}) {
       const std::string command =
           "LIFTBLAS_LOG=summary " + settings + " $SYSTEM/" + folder + "/" + tester + "; cat *.out 2>/dev/null || true";
-      std::vector<std::string> present{level == 1 ? "PASS" : "END OF TESTS", "liftblas: summary"};
+      std::vector<std::string> present{level == 1 ? "PASS" : "END OF TESTS"};
+      if (settings.find("LOG=off") == std::string::npos) present.emplace_back("liftblas: summary");
       std::vector<std::string> absent{"FAIL",       "FATAL",      "SUSPECT",   "NOT DETECTED",
                                       "INSTEAD OF", "instead of", "ABANDONED", "warning"};
       if (level == 3 && settings.find("always") != std::string::npos)
@@ -28,6 +29,8 @@ class OverEachCpuBlas : public ::testing::TestWithParam<std::string> {};
 TEST_P(OverEachCpuBlas, AllTestersPass) {
   for (const int level : {1, 2, 3})
     expect_testers_pass("blas", "LIFTBLAS_GPU=auto LIFTBLAS_CPU_BLAS=" + GetParam(), level);
+  // Without the log, tiny calls take a shorter way.
+  expect_testers_pass("blas", "LIFTBLAS_GPU=auto LIFTBLAS_LOG=off LIFTBLAS_CPU_BLAS=" + GetParam(), 3);
 }
 
 TEST_P(OverEachCpuBlas, EveryRoutineIsRightOnTheCpu) {
@@ -46,6 +49,7 @@ TEST(Netlib, LevelThreePassesOnTheDevice) {
 
 TEST(SimulatedNetlib, WideIntegerTestersPass) {
   for (const int level : {1, 2, 3}) expect_testers_pass("blas64", "LIFTBLAS_GPU=auto", level);
+  expect_testers_pass("blas64", "LIFTBLAS_GPU=auto LIFTBLAS_LOG=off", 3);
   expect_testers_pass("blas64", "LIFTBLAS_GPU=always LIFTBLAS_SIM_DELAY=-1", 3);
 }
 

@@ -122,7 +122,7 @@ SCENARIO(soak) {
   for (std::size_t number = 0; number < threads.size(); ++number) {
     threads[number] = std::jthread([=] {
       Random random(number);
-      Workload workload(1);
+      Workload workload(netlib(), 1);
       while (now() < start + seconds) {
         const Call& call =
             workload.set(random_call(random, all_routines[random() % all_routines.size()], largest >> random() % 4));

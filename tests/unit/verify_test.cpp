@@ -112,6 +112,16 @@ TEST(QuickCheck, PassesOrdinaryResultsAndFailsAnyElementThatIsOff) {
   }
 }
 
+TEST(QuickCheck, PassesTheLongPositiveSumsOnASymmetricDiagonal) {
+  CopyPool pool;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    const Problem problem(parse_call("dsyrk 40x8000"), seed);
+    const Verifier verifier(problem.call(), LIFTBLAS_MATH_STRICT, pool);
+    run_on_cpu(netlib(), problem.call());
+    EXPECT_TRUE(verifier.passes_quick_check(pool));
+  }
+}
+
 TEST(FullCheck, FindsANanThatTheDataDoNotExplain) {
   CopyPool pool;
   for (const char* text : {"dgemm 9", "dtrsm 9"}) {
