@@ -33,6 +33,9 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sec
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC bug 105329: false alarms inside std::string.
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # It takes any function of a temporary that returns a reference for a dangling one.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-reference>)
 endif()
 if(LIFTBLAS_SANITIZE)
   add_compile_options(-fsanitize=${LIFTBLAS_SANITIZE} -fno-sanitize-recover=all -g1 -O1)

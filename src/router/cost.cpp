@@ -28,9 +28,9 @@ double cpu_memory_seconds(const Call& call, const Host& host, double cores) {
 
 // Threads meet once for each panel of the sums, as many as the result has work for.
 double cpu_meeting_seconds(const Call& call, double cores) {
-  cores = std::min(cores, real(call.m) * real(call.n) / (is_rank_k(call.family) ? 256 : 1024));
+  cores = std::min(cores, real(call.m) * real(call.n) / 256);
   if (cores <= 1) return 0;
-  const double a_term = is_in_place(call.family) ? 0 : is_rank_k(call.family) ? 130e-9 : 25e-9;
+  const double a_term = is_in_place(call.family) ? 0 : is_rank_k(call.family) ? 130e-9 : 40e-9;
   return (12e-6 + real(call.k) * a_term) * std::sqrt(cores - 1);
 }
 

@@ -5,8 +5,9 @@
 namespace liftblas {
 namespace {
 
-// Being slower than the CPU BLAS is worse than missing a small gain, and estimates err.
-constexpr double safety_factor = 1.2;
+// Being slower than the CPU BLAS is worse than missing a small gain, and the CPU's own times vary that much from run to
+// run.
+constexpr double safety_factor = 1.4;
 
 struct ReasonText {
   const char* name;

@@ -25,6 +25,11 @@ void expect_random_calls_right(const GpuOptions& options, int rounds, Index larg
 
 TEST(Engine, RandomCallsInManyBlocks) { expect_random_calls_right(small_blocks(), 24, 80); }
 
+TEST(Engine, RandomCallsThatAreBoundByTheCard) {
+  for (const Index memory_bytes : {0, 60 << 10})
+    expect_random_calls_right(with_slow_card(small_blocks(memory_bytes)), 12, 80);
+}
+
 TEST(Engine, RandomCallsLargerThanTheCard) {
   for (const Index kibibytes : {12, 40, 120}) expect_random_calls_right(small_blocks(kibibytes << 10), 6, 64);
 }
@@ -72,7 +77,7 @@ TEST(Engine, BothFactorsMayBeOneMatrix) {
 }
 
 TEST(Engine, GivesTheSameBitsEveryTime) {
-  Gpu gpu(small_blocks());
+  Gpu gpu(with_slow_card(small_blocks()));
   Random random(4);
   for (const Routine routine : all_routines) {
     Problem problem(random_call(random, routine, 70), random());

@@ -95,7 +95,7 @@ class Faults : public ::testing::TestWithParam<Case> {
     }
   }
 
-  GpuOptions options_ = small_blocks();
+  GpuOptions options_ = with_slow_card(small_blocks());
   Problem problem_{shape(), 1};
   long allocations_left_after_ = 0;
 };

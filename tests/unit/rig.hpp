@@ -18,6 +18,18 @@ inline GpuOptions small_blocks(Index memory_bytes = 0) {
           .slot_bytes = 2048};
 }
 
+// Described as slower than its bus, as a real card is on large matrices, so that plans begin with a lead in panels.
+inline GpuOptions with_slow_card(GpuOptions options) {
+  Gpu probe(options);
+  probe.start_now(1);
+  const std::string_view text = probe.state_text();
+  options.profile = {.card = std::string(text.substr(0, text.find(" (device"))),
+                     .link_rate = 1e9,
+                     .single_flops = 2e9,
+                     .double_flops = 1e9};
+  return options;
+}
+
 inline GpuOptions real_blocks(Index memory_bytes = 0) {
   const GpuOptions small = small_blocks(memory_bytes);
   return {.settings = small.settings, .module_folder = small.module_folder};
