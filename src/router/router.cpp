@@ -8,6 +8,7 @@ namespace {
 // Being slower than the CPU BLAS is worse than missing a small gain, and the CPU's own times vary that much from run to
 // run.
 constexpr double safety_factor = 1.4;
+constexpr double least_gain_of_a_card = 1.1;
 
 struct ReasonText {
   const char* name;
@@ -38,7 +39,7 @@ void choose_cards(const Call& call, const Machine& machine, bool takes_all, Deci
   const auto available = static_cast<int>(machine.cards.size());
   for (int cards = takes_all ? available : 1; cards <= available; ++cards) {
     const std::optional<double> seconds = gpu_seconds(call, machine, cards);
-    if (!seconds || (decision.gpu_seconds > 0 && *seconds * safety_factor >= decision.gpu_seconds)) continue;
+    if (!seconds || (decision.gpu_seconds > 0 && *seconds * least_gain_of_a_card >= decision.gpu_seconds)) continue;
     decision.gpu_seconds = *seconds;
     decision.cards = cards;
   }

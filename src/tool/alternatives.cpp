@@ -23,7 +23,7 @@ std::string cpu_blas_note(const Selection& before) {
       is_liftblas(earlier))
     return "";
   return "The CPU BLAS will now be " + now + ", not " + earlier +
-         ". To keep that one, add to /etc/liftblas.conf: cpu_blas = " + earlier;
+         ". To keep that one, add to /etc/liftblas.conf: cpu_blas = " + before.file;
 }
 
 }  // namespace
