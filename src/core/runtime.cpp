@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "blas/describe.hpp"
 #include "fallback/thread_controls.hpp"
 #include "gpu/offload.hpp"
 #include "router/hardware.hpp"
@@ -98,10 +99,8 @@ void Runtime::end(const Call& call, const Ticket& ticket) {
 
 void Runtime::log_call(const Call& call, const Ticket& ticket, double seconds) const {
   const auto reason = static_cast<Reason>(ticket.reason);
-  std::string line = std::string(name_of(call).c_str()) + " m=" + std::to_string(call.m) +
-                     " n=" + std::to_string(call.n) + " k=" + std::to_string(call.k) + options_of(call) +
-                     (means_gpu(reason) ? " route=gpu" : " route=cpu") + " reason=" + name_of(reason) +
-                     " ms=" + fixed(seconds * 1e3, 3);
+  std::string line = name_and_sizes(call) + options_of(call) + (means_gpu(reason) ? " route=gpu" : " route=cpu") +
+                     " reason=" + name_of(reason) + " ms=" + fixed(seconds * 1e3, 3);
   if (ticket.cpu_seconds > 0) line += " cpu_estimate_ms=" + fixed(ticket.cpu_seconds * 1e3, 3);
   if (ticket.gpu_seconds > 0 && reason != Reason::no_gpu)
     line += " gpu_estimate_ms=" + fixed(ticket.gpu_seconds * 1e3, 3);

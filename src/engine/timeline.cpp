@@ -1,7 +1,7 @@
 // The report behind LIFTBLAS_TRACE. Times are as the calling thread saw them by polling.
 #include <algorithm>
 
-#include "blas/names.hpp"
+#include "blas/describe.hpp"
 #include "engine/pipeline.hpp"
 #include "system/text.hpp"
 
@@ -66,9 +66,7 @@ std::string Pipeline::timeline(double start) const {
     const Call& call = share_.computes[step].call;
     computes.add(compute_.times()[step], ready(share_.computes[step].after));
     teraflops += 1e-12 * flops(call);
-    steps += std::string("  step ") + name_of(call).c_str() + " m=" + std::to_string(call.m) +
-             " n=" + std::to_string(call.n) + " k=" + std::to_string(call.k) +
-             " from_ms=" + milliseconds(computes.latest_start() - start) +
+    steps += "  step " + name_and_sizes(call) + " from_ms=" + milliseconds(computes.latest_start() - start) +
              " ms=" + milliseconds(computes.latest_length()) + "\n";
   }
   return transfer_line("  upload", up_, share_.uploads, upload_ends_) +

@@ -17,7 +17,6 @@ namespace {
 
 constexpr int most_failures_in_a_row = 3;
 constexpr double exit_patience = 2;
-constexpr double forever = 1e18;
 
 }  // namespace
 

@@ -19,6 +19,9 @@
 
 namespace liftblas {
 
+// As a deadline or a patience. A holder of the turn who gives no sign of life is still not waited for.
+inline constexpr double forever = 1e18;
+
 struct GpuOptions {
   Settings settings;
   std::optional<Profile> profile;

@@ -13,7 +13,6 @@ namespace {
 
 // Each pause empties the pipeline a little, so a fast timer must not cause many.
 constexpr double seconds_between_pauses = 0.2;
-constexpr double forever = 1e18;
 
 class Offload {
  public:

@@ -1,5 +1,6 @@
 #include <iostream>
 
+#include "blas/describe.hpp"
 #include "engine/device.hpp"
 #include "gpu/deny_list.hpp"
 #include "router/cost.hpp"
@@ -53,8 +54,7 @@ int explain(const ExplainOptions& options, bool as_json) {
                 {"gpu", gpu}});
     return success;
   }
-  Table rows{{"call", std::string(name_of(call).c_str()) + " m=" + std::to_string(call.m) +
-                          " n=" + std::to_string(call.n) + " k=" + std::to_string(call.k)},
+  Table rows{{"call", name_and_sizes(call)},
              {"route", route + (means_gpu(decision.reason) && decision.cards > 1
                                     ? ", on " + std::to_string(decision.cards) + " cards"
                                     : "")},

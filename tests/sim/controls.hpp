@@ -32,10 +32,8 @@ struct Controls {
   Number operations{0};
   Number computations{0};
   std::array<Number, most_devices> computations_on{};
-  Number opens{0};
   Number open_devices{0};
   Number allocated_bytes{0};
-  Number peak_bytes{0};
   Number pinned_bytes{0};
   Number uploaded_bytes{0};
   Number downloaded_bytes{0};

@@ -199,7 +199,6 @@ Status open(int ordinal, Device** opened) {
     device->ordinal = ordinal;
     for (auto& queue : device->queues)
       queue = std::make_unique<Queue>(controls.delay, static_cast<std::uint32_t>(controls.seed++));
-    ++controls.opens;
     ++controls.open_devices;
     *opened = device.release();
   });
@@ -219,7 +218,6 @@ Status allocate_on_device(Device* device, std::size_t bytes, void** memory) {
     }
     allocate(device->memory, controls.allocated_bytes, bytes, memory);
     std::memset(*memory, 0xFF, bytes);  // NaN
-    controls.peak_bytes = std::max<std::int64_t>(controls.peak_bytes, controls.allocated_bytes);
     return LIFTBLAS_DEVICE_OK;
   });
 }
