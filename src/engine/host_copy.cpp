@@ -12,6 +12,7 @@ namespace {
 constexpr Index line_bytes = 64;
 constexpr Index prefetch_bytes = 2048;
 constexpr Index pieces_a_slice = 16;
+constexpr int most_bypassing_threads = 8;
 
 // `next` is what will be read afterwards.
 [[gnu::target("avx2")]] void stream_lines(std::byte* to, const std::byte* from, Index bytes, const std::byte* next) {
@@ -37,10 +38,12 @@ void copy_run(bool bypasses_cache, std::byte* to, const std::byte* from, Index b
 
 }  // namespace
 
-HostCopy::Manner HostCopy::manner_for(Direction direction, Index total_bytes) {
-  // The card reads a core's own cache at half speed, and only a long upload pushes slots out of it in time.
+HostCopy::Manner HostCopy::manner_for(Direction direction, Index total_bytes, int threads) {
   // A small result is best left in the cache, and a large one is not worth reading before it is written.
-  return {direction, direction == Direction::to_slot ? total_bytes <= 24 << 20 : total_bytes > 32 << 20};
+  if (direction == Direction::from_slot) return {direction, total_bytes > 32 << 20};
+  // Bypassing is faster for each thread, but many threads need the memory bandwidth that the cache saves. Even they
+  // gain only in a long upload: the card reads a core's own cache at half speed, so slots must have left it in time.
+  return {direction, threads <= most_bypassing_threads || total_bytes <= 24 << 20};
 }
 
 void HostCopy::start(CopyPool& pool, Manner manner, const HostMatrix& matrix, const Rect& rect, std::byte* slot) {
@@ -58,11 +61,28 @@ void HostCopy::run(std::size_t piece) const noexcept {
   const Index height = rect_.rows.size();
   const Index begin = static_cast<Index>(piece) * piece_elements_;
   const Index end = std::min(begin + piece_elements_, rect_.area());
-  for (Index col = begin / height; col * height < end; ++col) {
-    const Index origin = rect_.rows.begin - col * height;
-    copy_column(rect_.cols.begin + col, rect_.rows.within({origin + begin, origin + end}));
+  if (matrix_.mask.part == Uplo::full && matrix_.ld == height) {
+    copy_adjoining_columns({begin, end});
+  } else {
+    for (Index col = begin / height; col * height < end; ++col) {
+      const Index origin = rect_.rows.begin - col * height;
+      copy_column(rect_.cols.begin + col, rect_.rows.within({origin + begin, origin + end}));
+    }
   }
   _mm_sfence();
+}
+
+// In one run, since the columns may be only a few elements long.
+void HostCopy::copy_adjoining_columns(Range elements) const {
+  const Index offset = elements.begin * matrix_.element_size;
+  const Index bytes = elements.size() * matrix_.element_size;
+  std::byte* const host = matrix_.at(rect_.rows.begin, rect_.cols.begin) + offset;
+  std::byte* const packed = slot_ + offset;
+  if (manner_.direction == Direction::to_slot) {
+    copy_run(manner_.bypasses_cache, packed, host, bytes, host);
+  } else {
+    copy_run(manner_.bypasses_cache, host, packed, bytes, packed);
+  }
 }
 
 void HostCopy::copy_column(Index col, Range rows) const {

@@ -18,12 +18,13 @@ class HostCopy final : public Task {
   };
 
   // For a call that moves `total_bytes` in that direction.
-  static Manner manner_for(Direction direction, Index total_bytes);
+  static Manner manner_for(Direction direction, Index total_bytes, int threads);
 
   void start(CopyPool& pool, Manner manner, const HostMatrix& matrix, const Rect& rect, std::byte* slot);
 
  private:
   void run(std::size_t piece) const noexcept override;
+  void copy_adjoining_columns(Range elements) const;
   void copy_column(Index col, Range rows) const;
 
   Manner manner_;

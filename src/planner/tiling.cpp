@@ -89,9 +89,16 @@ class Chooser {
     return round_up(static_cast<Index>(wanted), block);
   }
 
+  // A thin result's download is too short to need hiding, so its large factor goes up the way it lies in memory.
+  [[nodiscard]] bool is_better_in_panels() const {
+    const bool has_strided_blocks = by_rows_ ? call_.trans_a == Op::none : call_.trans_b != Op::none;
+    return has_strided_blocks && 16 * sizes_.across <= sizes_.depth && sizes_.along <= 4 * sizes_.depth;
+  }
+
   // The lead is as wide as keeps the card busy during the kept factor's upload, but leaves enough other work
   // to hide the downloads. `balance_` multiply-adds take as long as moving one element.
   [[nodiscard]] double balanced_lead(double band) const {
+    if (is_better_in_panels()) return sizes_.along;
     // Under a narrow band the card keeps up with the bus anyway. Panels are then only for sums too long to keep.
     if (band <= balance_ && sizes_.depth <= 2 * sizes_.along) return 0;
     const double kept_share = is_symmetric_product(call_.family) ? 0.5 : 1.0;

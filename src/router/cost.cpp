@@ -1,4 +1,5 @@
-// The constants here were fitted to bench-routing's timings of OpenBLAS and an H200, with 2 and with 16 cores.
+// The constants here were fitted to bench-routing's timings of OpenBLAS's AVX2 and AVX-512 kernels, an H100 and an
+// H200, with 2 and with 16 cores.
 #include "router/cost.hpp"
 
 #include <algorithm>
@@ -20,28 +21,37 @@ double memory_speed_up(double cores) {
 double cpu_memory_seconds(const Call& call, const Host& host, double cores) {
   const double a = bytes_of(call, Operand::a);
   // A symmetric matrix is packed in full, and a result that is not read is cleared first.
-  const double packed = (is_symmetric_product(call.family) ? 2 * a : a) + bytes_of(call, Operand::b);
-  const double result = bytes_of(call, Operand::c) * (reads_result(call) ? 0.7 : 1.2);
+  const double factors = (is_symmetric_product(call.family) ? 2 * a : a) + bytes_of(call, Operand::b);
+  const double packed = factors * (is_complex(call.type) ? 1.2 : 0.85);
+  const double result = bytes_of(call, Operand::c) * (reads_result(call) ? 0.7 : 1.5);
   // In trmm and trsm every thread packs the whole triangle.
-  return ((packed + result) / memory_speed_up(cores) + (is_in_place(call.family) ? 0.7 * a : 0)) / host.core_byte_rate;
+  return ((packed + result) / memory_speed_up(cores) + (is_in_place(call.family) ? 0.6 * a : 0)) / host.core_byte_rate;
 }
 
 // Threads meet once for each panel of the sums, as many as the result has work for.
 double cpu_meeting_seconds(const Call& call, double cores) {
   cores = std::min(cores, real(call.m) * real(call.n) / 256);
   if (cores <= 1) return 0;
-  const double a_term = is_in_place(call.family) ? 0 : is_rank_k(call.family) ? 130e-9 : 40e-9;
-  return (12e-6 + real(call.k) * a_term) * std::sqrt(cores - 1);
+  const double a_term = is_in_place(call.family) ? 0 : is_rank_k(call.family) ? 120e-9 : 40e-9;
+  // gemmtr is many calls of gemm.
+  const double further_calls = call.family == Family::gemmtr ? 80e-9 * real(call.n) : 0;
+  return (12e-6 + real(call.k) * a_term + further_calls) * std::sqrt(cores - 1);
+}
+
+// What trsm's work near the diagonal adds to its arithmetic. OpenBLAS has tuned kernels for it, but none for AVX-512.
+double solving_surcharge(const Call& call, const Host& host) {
+  const double slow_order = (host.vector_width > 4 ? 500 : 100) * (is_single(call.type) ? 1.5 : 1);
+  return slow_order / std::max(real(call.k), 100.0);
 }
 
 double transfer_seconds(const Traffic& traffic, const Card& card, double copy_rate) {
   // What fits in the cache is copied faster.
-  copy_rate *= 1 + 0.7 / (1 + (traffic.up_bytes + traffic.down_bytes) / 16e6);
-  const double one_way = std::min(card.link_rate, copy_rate);
-  const double both_ways = std::min(1.5 * card.link_rate, copy_rate);
+  copy_rate *= 1 + 0.25 / (1 + (traffic.up_bytes + traffic.down_bytes) / 16e6);
   const double rest = traffic.up_bytes - traffic.head_bytes;
-  return traffic.head_bytes / one_way +
-         std::max(std::max(rest, traffic.down_bytes) / one_way, (rest + traffic.down_bytes) / both_ways);
+  const double on_the_bus = std::max({rest, traffic.down_bytes, (rest + traffic.down_bytes) / 1.5}) / card.link_rate;
+  // A download is the cheaper copy, since it reads no main memory.
+  const double in_the_threads = (rest + 0.8 * traffic.down_bytes) / copy_rate;
+  return traffic.head_bytes / std::min(card.link_rate, copy_rate) + std::max(on_the_bus, in_the_threads);
 }
 
 }  // namespace
@@ -51,8 +61,8 @@ double cpu_seconds(const Call& call, const Host& host) {
   if (!host.is_tuned_blas) return one_core;
   const double cores = std::clamp<double>(real(host.threads) / host.threads_a_core, 1, host.blas_threads);
   double arithmetic = one_core / cores;
-  // The work near the diagonal runs on slow kernels in trsm, and on one core in gemmtr.
-  if (call.family == Family::trsm) arithmetic *= 1 + std::min(400 / real(call.k), 3.0);
+  if (call.family == Family::trsm) arithmetic *= 1 + solving_surcharge(call, host);
+  // In gemmtr the work near the diagonal runs on one core.
   if (call.family == Family::gemmtr) arithmetic += one_core * std::min(100 / real(call.n), 0.5);
   return arithmetic + cpu_memory_seconds(call, host, cores) + cpu_meeting_seconds(call, cores);
 }
@@ -72,7 +82,7 @@ std::optional<double> gpu_seconds(const Call& call, const Machine& machine, int 
   // The card works through a triangle's diagonal one step after another.
   const double compute =
       flops(call) / cards / speed.flops_per_second + (is_in_place(call.family) ? 0.2e-6 * real(call.k) : 0);
-  const double round_trip = is_rank_2k(call.family) ? 65e-6 : 45e-6;
+  const double round_trip = is_rank_2k(call.family) || is_symmetric_product(call.family) ? 60e-6 : 42e-6;
   const double filling_the_pipeline = 28e-9 * std::sqrt(traffic.up_bytes + traffic.down_bytes);
   return round_trip * cards + filling_the_pipeline + std::max(compute, transfers) +
          std::min(compute, transfers) / std::min(traffic.blocks, 16.0);

@@ -12,7 +12,7 @@ constexpr double card_efficiency = 0.8;
 constexpr double link_efficiency = 0.78;
 
 constexpr double core_byte_rate = 6.5e9;
-constexpr double thread_copy_rate = 4.5e9;
+constexpr double thread_copy_rate = 5.5e9;
 constexpr int most_copy_threads = 15;
 
 int lanes_a_multiprocessor(int compute_capability) {
@@ -37,6 +37,7 @@ Host describe_host(const Processor& processor, const CpuBlas& blas, int thread_l
                                                              : 1;
   return {.core_flops = processor.gigahertz * 1e9 * flops_a_cycle,
           .core_byte_rate = core_byte_rate,
+          .vector_width = width,
           .blas_threads = std::clamp(blas_threads, 1, processor.threads),
           .copy_threads = std::clamp(thread_limit, 1, std::min(processor.threads, most_copy_threads)),
           .threads = processor.threads,

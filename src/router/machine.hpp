@@ -20,13 +20,14 @@ struct Processor {
 struct Host {
   double core_flops = 0;      // in double precision, on large matrices
   double core_byte_rate = 0;  // at which one core packs a matrix
+  int vector_width = 4;       // of the CPU BLAS's kernels, in doubles
   int blas_threads = 1;
   int copy_threads = 1;
   int threads = 1;
   int threads_a_core = 1;
   // The reference BLAS runs far below the memory's speed, so nothing but arithmetic counts.
   bool is_tuned_blas = true;
-  double thread_copy_rate = 0;  // bytes a second
+  double thread_copy_rate = 0;  // bytes a second, from the caller's memory
 };
 
 struct Card {
@@ -57,7 +58,7 @@ Card presumed_card();
 // With `sharers` cards being fed at once.
 DeviceSpeed speed_of(const Card& card, const Host& host, Type type, int sharers);
 
-// The bytes a second that the copy threads can move, in both directions together.
+// The bytes a second that the copy threads can upload, if they do nothing else.
 double copy_rate(const Host& host);
 
 }  // namespace liftblas

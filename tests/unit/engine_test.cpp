@@ -56,6 +56,20 @@ TEST(Engine, OneDimensionInTheMillions) {
   }
 }
 
+TEST(Engine, AThinResultsLargeFactorGoesUpInWholeColumns) {
+  Gpu gpu(real_blocks());
+  for (const auto& [text, is_one_block] : {std::pair{"sgemm 2048x8x2048", true},
+                                           {"sgemm 2048x8x2048 TN", false},
+                                           {"zgemm 5x1500x1200 NT beta=2", true},
+                                           {"zgemm 5x1500x1200", false}}) {
+    const Call call = parse_call(text);
+    const Rect result{{0, call.m}, {0, call.n}};
+    const Tiling tiling = choose_tiling(call, result, {.memory_bytes = 1 << 30}, {}).value_or(Tiling{});
+    EXPECT_EQ(traffic_of(call, result, tiling).blocks == 1, is_one_block) << text;
+    expect_right_on_gpu(gpu, call, 4);
+  }
+}
+
 TEST(Engine, BothFactorsMayBeOneMatrix) {
   Gpu gpu(small_blocks());
   Random random(3);

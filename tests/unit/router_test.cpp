@@ -54,6 +54,21 @@ TEST(Router, AThinUpdateIsBoundByTheBusHoweverLarge) {
   EXPECT_EQ(data_centre.reason("dgemm 30000x30000x512 beta=1"), "faster");
 }
 
+TEST(Router, WithFewCoresAThinUpdateGainsOnlyIfItsResultNeedNotGoUp) {
+  const Described two_cores{host_of({2.7, 8, 2}), data_centre.cards};
+  EXPECT_EQ(two_cores.reason("dgemm 8192x8192x8"), "faster");
+  EXPECT_EQ(two_cores.reason("dgemm 8192x8192x8 beta=1"), "cpu-faster");
+}
+
+TEST(Router, SmallSolvesAreHandedOverSoonerByKernelsThatAreSlowAtThem) {
+  const Described avx512{host_of({2.7, 8, 2}), data_centre.cards};
+  const Described avx2{host_of({2.7, 4, 2}), data_centre.cards};
+  for (const char* call : {"strsm 192", "dtrsm 32x8192"}) {
+    EXPECT_EQ(avx512.reason(call), "faster") << call;
+    EXPECT_FALSE(means_gpu(avx2.decision(call).reason)) << call;
+  }
+}
+
 TEST(Router, AGamingCardGetsSinglePrecisionButNotDouble) {
   EXPECT_EQ(gaming.reason("sgemm 8192"), "faster");
   EXPECT_EQ(gaming.reason("dgemm 8192"), "cpu-faster");
