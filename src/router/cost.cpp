@@ -30,10 +30,12 @@ double cpu_memory_seconds(const Call& call, const Host& host, double cores) {
 
 // Threads meet once for each panel of the sums, as many as the result has work for.
 double cpu_meeting_seconds(const Call& call, double cores) {
-  cores = std::min(cores, real(call.m) * real(call.n) / 256);
-  if (cores <= 1) return 0;
+  const double area = real(call.m) * real(call.n);
+  cores = std::min(cores, area / 256);
+  // OpenBLAS gives a small product to one thread. gemmtr is many products, the largest a quarter of its square.
+  const double largest_product = area * real(call.k) / (call.family == Family::gemmtr ? 4 : 1);
+  if (cores <= 1 || largest_product <= 64 * 64 * 64) return 0;
   const double a_term = is_in_place(call.family) ? 0 : is_rank_k(call.family) ? 120e-9 : 40e-9;
-  // gemmtr is many calls of gemm.
   const double further_calls = call.family == Family::gemmtr ? 80e-9 * real(call.n) : 0;
   return (12e-6 + real(call.k) * a_term + further_calls) * std::sqrt(cores - 1);
 }

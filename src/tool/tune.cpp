@@ -47,8 +47,9 @@ class Tuner {
     const std::vector copies{measure("dgemm #x256x256", 32768, few), measure("dgemm 256x256x#", 32768, few)};
     library_.set_threads(host_.blas_threads);
     const std::vector products{measure("dgemm #", 2048, 0), measure("sgemm #", 2048, 0), measure("dsyrk #", 2048, 0)};
-    const std::vector sweeps{measure("dgemm #x#x32 beta=1", 4096, 0), measure("dgemm #x#x32", 4096, 0),
-                             measure("dgemm 32x#x# TN", 4096, 0)};
+    // Two of them are too large for any cache, and so thin that arithmetic hardly counts.
+    const std::vector sweeps{measure("dgemm #x#x32 beta=1", 4096, 0), measure("dgemm #x#x8", 8192, 0),
+                             measure("dgemm #x8x# beta=1", 8192, 0)};
 
     const Host host = host_;
     const Card card = card_;

@@ -69,6 +69,13 @@ TEST(Router, SmallSolvesAreHandedOverSoonerByKernelsThatAreSlowAtThem) {
   }
 }
 
+TEST(Router, AGemmtrWhoseProductsEachTakeOneThreadStaysOnTheCpu) {
+  Described slow_cores = data_centre;
+  slow_cores.host.core_flops /= 2;
+  EXPECT_EQ(slow_cores.reason("dgemmtr 96"), "small");
+  EXPECT_EQ(slow_cores.reason("dgemmtr 192"), "faster");
+}
+
 TEST(Router, AGamingCardGetsSinglePrecisionButNotDouble) {
   EXPECT_EQ(gaming.reason("sgemm 8192"), "faster");
   EXPECT_EQ(gaming.reason("dgemm 8192"), "cpu-faster");
