@@ -82,7 +82,7 @@ std::optional<double> gpu_seconds(const Call& call, const Machine& machine, int 
   // The card works through a triangle's diagonal one step after another.
   const double compute =
       flops(call) / cards / speed.flops_per_second + (is_in_place(call.family) ? 0.2e-6 * real(call.k) : 0);
-  const double round_trip = is_rank_2k(call.family) || is_symmetric_product(call.family) ? 56e-6 : 42e-6;
+  const double round_trip = is_symmetric_product(call.family) ? 85e-6 : is_rank_2k(call.family) ? 56e-6 : 42e-6;
   const double filling_the_pipeline = 28e-9 * std::sqrt(traffic.up_bytes + traffic.down_bytes);
   return round_trip * cards + filling_the_pipeline + std::max(compute, transfers) +
          std::min(compute, transfers) / std::min(traffic.blocks, 16.0);

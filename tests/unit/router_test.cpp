@@ -76,6 +76,12 @@ TEST(Router, AGemmtrWhoseProductsEachTakeOneThreadStaysOnTheCpu) {
   EXPECT_EQ(slow_cores.reason("dgemmtr 192"), "faster");
 }
 
+TEST(Router, ASymmetricProductNeedsMoreWorkToPayForItsRoundTrip) {
+  const Described two_cores{host_of({2.7, 8, 2}), data_centre.cards};
+  EXPECT_EQ(two_cores.reason("dsymm 32x8192"), "cpu-faster");
+  EXPECT_EQ(two_cores.reason("dsymm 128x8192"), "faster");
+}
+
 TEST(Router, AGamingCardGetsSinglePrecisionButNotDouble) {
   EXPECT_EQ(gaming.reason("sgemm 8192"), "faster");
   EXPECT_EQ(gaming.reason("dgemm 8192"), "cpu-faster");
