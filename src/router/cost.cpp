@@ -20,8 +20,10 @@ double memory_speed_up(double cores) {
 
 double cpu_memory_seconds(const Call& call, const Host& host, double cores) {
   const double a = bytes_of(call, Operand::a);
+  // gemm gets through a large B faster than a large A.
+  const double b = bytes_of(call, Operand::b) * (call.family == Family::gemm ? 0.6 : 1);
   // A symmetric matrix is packed in full, and a result that is not read is cleared first.
-  const double factors = (is_symmetric_product(call.family) ? 2 * a : a) + bytes_of(call, Operand::b);
+  const double factors = (is_symmetric_product(call.family) ? 2 * a : a) + b;
   const double packed = factors * (is_complex(call.type) ? 1.2 : 0.85);
   const double result = bytes_of(call, Operand::c) * (reads_result(call) ? 0.7 : 1.5);
   // In trmm and trsm every thread packs the whole triangle.
