@@ -58,14 +58,8 @@ int switch_system_blas(bool enables, bool as_json) {
   for (std::size_t i = 0; i < libraries.size(); ++i) {
     const Selection after = selection_of(libraries[i]);
     if (after == before[i]) continue;
-    const auto to_json = [](const Selection& selection) {
-      return Json{{"file", selection.file}, {"mode", selection.mode}};
-    };
-    const auto to_text = [](const Selection& selection) {
-      return selection.file.empty() ? "nothing" : selection.file + " (" + selection.mode + ")";
-    };
-    changes.push_back({{"library", libraries[i]}, {"before", to_json(before[i])}, {"after", to_json(after)}});
-    text += libraries[i] + " is now " + to_text(after) + "; it was " + to_text(before[i]) + ".\n";
+    changes.push_back({{"library", libraries[i]}, {"before", before[i].json()}, {"after", after.json()}});
+    text += libraries[i] + " is now " + after.text_or("nothing") + "; it was " + before[i].text_or("nothing") + ".\n";
   }
   if (as_json) {
     print_json({{"enabled", enables}, {"changes", changes}, {"note", note.empty() ? Json() : Json(note)}});

@@ -78,9 +78,8 @@ class Examination {
   void examine_system_blas(bool matters) {
     const Selection selection = selection_of("libblas.so.3");
     const std::string found = file_for_soname("libblas.so.3");
-    facts_["alternatives"] = {{"file", selection.file}, {"mode", selection.mode}};
-    rows_.push_back({"alternatives",
-                     selection.file.empty() ? "none for libblas.so.3" : selection.file + " (" + selection.mode + ")"});
+    facts_["alternatives"] = selection.json();
+    rows_.push_back({"alternatives", selection.text_or("none for libblas.so.3")});
     note("loader_finds", "the loader finds", found.empty() ? "no libblas.so.3" : found);
     const bool is_shadowed = !selection.file.empty() && !found.empty() && found != real_path(selection.file);
     if (is_shadowed && found != library_folder() + "/libblas.so.3") {

@@ -67,8 +67,9 @@ Lookup look_up_numpy(const std::string& python) {
     return {python, "", "", false, python + " cannot import NumPy", "install NumPy for it"};
   const std::string module(lines.back());
   Lookup lookup{"NumPy " + std::string(lines[lines.size() - 2]) + " of " + python, "cblas_dgemm"};
+  const ElfSymbols symbols(module);
   for (const char* symbol : {"scipy_cblas_dgemm64_", "cblas_dgemm64_", "scipy_cblas_dgemm"}) {
-    if (ElfSymbols(module).needs(symbol)) lookup.symbol = symbol;
+    if (symbols.needs(symbol)) lookup.symbol = symbol;
   }
   find_winner(lookup, libraries_of(module), python);
   return lookup;

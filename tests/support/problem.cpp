@@ -6,6 +6,7 @@
 #include <cstring>
 #include <sstream>
 
+#include "blas/describe.hpp"
 #include "fallback/gemmtr.hpp"
 #include "workload/linked_blas.hpp"
 
@@ -97,10 +98,10 @@ Call random_call(Random& random, Routine routine, Index largest) {
 
 std::string describe(const Call& call) {
   std::ostringstream text;
-  text << name_of(call).c_str() << " m=" << call.m << " n=" << call.n << " k=" << call.k << ' '
-       << static_cast<char>(call.side) << static_cast<char>(call.uplo) << static_cast<char>(call.trans_a)
-       << static_cast<char>(call.trans_b) << static_cast<char>(call.diag) << " alpha=" << call.alpha.re
-       << " beta=" << call.beta.re << " ld=" << call.lda << ',' << call.ldb << ',' << call.ldc;
+  text << name_and_sizes(call) << ' ' << static_cast<char>(call.side) << static_cast<char>(call.uplo)
+       << static_cast<char>(call.trans_a) << static_cast<char>(call.trans_b) << static_cast<char>(call.diag)
+       << " alpha=" << call.alpha.re << " beta=" << call.beta.re << " ld=" << call.lda << ',' << call.ldb << ','
+       << call.ldc;
   return text.str();
 }
 

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "router/router.hpp"
+#include "tests/unit/machines.hpp"
 #include "workload/call_text.hpp"
 
 namespace liftblas {
@@ -43,17 +44,12 @@ std::vector<Recording> read_recordings() {
 }
 
 TEST(RecordedRoutes, AreNeverSlowerThanTheCpuAndMostlyNearTheBest) {
-  const Card card = describe_card({.memory_bytes = std::uint64_t{80} << 30,
-                                   .compute_capability = 90,
-                                   .multiprocessors = 132,
-                                   .clock_khz = 1'980'000,
-                                   .fp64_ratio = 2},
-                                  {5, 16}, LIFTBLAS_MATH_STRICT);
+  const Card card = card_of(90, 132, 2, 80, {5, 16}, LIFTBLAS_MATH_STRICT, 1'980'000);
   const std::vector<Recording> recordings = read_recordings();
   ASSERT_FALSE(recordings.empty());
   for (const auto& [processor, calls] : recordings) {
     ASSERT_GE(calls.size(), 200U);
-    const Host host = describe_host(processor, {.kind = CpuBlasKind::other}, processor.threads);
+    const Host host = host_of(processor);
     std::size_t near_best = 0;
     for (const auto& [call, cpu, gpu] : calls) {
       const Decision decision = decide(parse_call(call), {host, {&card, 1}}, {.mode = LIFTBLAS_GPU_EAGER});

@@ -6,6 +6,7 @@
 #include "router/cost.hpp"
 #include "router/profile.hpp"
 #include "tests/support/problem.hpp"
+#include "tests/unit/machines.hpp"
 #include "workload/call_text.hpp"
 
 namespace liftblas {
@@ -23,21 +24,8 @@ struct Described {
   }
 };
 
-Host host_of(Processor processor, CpuBlasKind kind = CpuBlasKind::other) {
-  return describe_host(processor, {.kind = kind}, processor.threads);
-}
-
-Card card_of(int capability, int multiprocessors, int fp64_ratio, std::uint64_t gigabytes, Link link,
-             liftblas_math math = LIFTBLAS_MATH_STRICT) {
-  return describe_card({.memory_bytes = gigabytes << 30,
-                        .compute_capability = capability,
-                        .multiprocessors = multiprocessors,
-                        .clock_khz = 1'800'000,
-                        .fp64_ratio = fp64_ratio},
-                       link, math);
-}
-
 const Described data_centre{host_of({2.7, 8, 16}), {card_of(90, 132, 2, 80, {5, 16})}};
+const Described two_cores{host_of({2.7, 8, 2}), data_centre.cards};
 const Described gaming{host_of({4.5, 4, 24, 2}), {card_of(86, 28, 64, 12, {4, 16})}};
 const Described laptop{host_of({3.2, 4, 8, 2}), {card_of(75, 14, 32, 2, {3, 4})}};
 
@@ -55,16 +43,14 @@ TEST(Router, AThinUpdateIsBoundByTheBusHoweverLarge) {
 }
 
 TEST(Router, WithFewCoresAThinUpdateGainsOnlyIfItsResultNeedNotGoUp) {
-  const Described two_cores{host_of({2.7, 8, 2}), data_centre.cards};
   EXPECT_EQ(two_cores.reason("dgemm 8192x8192x8"), "faster");
   EXPECT_EQ(two_cores.reason("dgemm 8192x8192x8 beta=1"), "cpu-faster");
 }
 
 TEST(Router, SmallSolvesAreHandedOverSoonerByKernelsThatAreSlowAtThem) {
-  const Described avx512{host_of({2.7, 8, 2}), data_centre.cards};
   const Described avx2{host_of({2.7, 4, 2}), data_centre.cards};
   for (const char* call : {"strsm 192", "dtrsm 32x8192"}) {
-    EXPECT_EQ(avx512.reason(call), "faster") << call;
+    EXPECT_EQ(two_cores.reason(call), "faster") << call;
     EXPECT_FALSE(means_gpu(avx2.decision(call).reason)) << call;
   }
 }
@@ -77,7 +63,6 @@ TEST(Router, AGemmtrWhoseProductsEachTakeOneThreadStaysOnTheCpu) {
 }
 
 TEST(Router, ASymmetricProductNeedsMoreWorkToPayForItsRoundTrip) {
-  const Described two_cores{host_of({2.7, 8, 2}), data_centre.cards};
   EXPECT_EQ(two_cores.reason("dsymm 32x8192"), "cpu-faster");
   EXPECT_EQ(two_cores.reason("dsymm 128x8192"), "faster");
 }

@@ -1,0 +1,22 @@
+// Hosts and cards for the router, described by their facts.
+#pragma once
+
+#include "router/machine.hpp"
+
+namespace liftblas {
+
+inline Host host_of(Processor processor, CpuBlasKind kind = CpuBlasKind::other) {
+  return describe_host(processor, {.kind = kind}, processor.threads);
+}
+
+inline Card card_of(int capability, int multiprocessors, int fp64_ratio, std::uint64_t gigabytes, Link link,
+                    liftblas_math math = LIFTBLAS_MATH_STRICT, int clock_khz = 1'800'000) {
+  return describe_card({.memory_bytes = gigabytes << 30,
+                        .compute_capability = capability,
+                        .multiprocessors = multiprocessors,
+                        .clock_khz = clock_khz,
+                        .fp64_ratio = fp64_ratio},
+                       link, math);
+}
+
+}  // namespace liftblas
