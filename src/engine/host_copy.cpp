@@ -38,12 +38,15 @@ void copy_run(bool bypasses_cache, std::byte* to, const std::byte* from, Index b
 
 }  // namespace
 
-HostCopy::Manner HostCopy::manner_for(Direction direction, Index total_bytes, int threads) {
-  // A small result is best left in the cache, and a large one is not worth reading before it is written.
-  if (direction == Direction::from_slot) return {direction, total_bytes > 32 << 20};
+HostCopy::Manner HostCopy::upload_manner(Index total_bytes, int threads) {
   // Bypassing is faster for each thread, but many threads need the memory bandwidth that the cache saves. Even they
   // gain only in a long upload: the card reads a core's own cache at half speed, so slots must have left it in time.
-  return {direction, threads <= most_bypassing_threads || total_bytes <= 24 << 20};
+  return {Direction::to_slot, threads <= most_bypassing_threads || total_bytes <= 24 << 20};
+}
+
+HostCopy::Manner HostCopy::download_manner(Index total_bytes) {
+  // A small result is best left in the cache, and a large one is not worth reading before it is written.
+  return {Direction::from_slot, total_bytes > 32 << 20};
 }
 
 void HostCopy::start(CopyPool& pool, Manner manner, const HostMatrix& matrix, const Rect& rect, std::byte* slot) {

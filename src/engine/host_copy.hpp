@@ -18,7 +18,8 @@ class HostCopy final : public Task {
   };
 
   // For a call that moves `total_bytes` in that direction.
-  static Manner manner_for(Direction direction, Index total_bytes, int threads);
+  static Manner upload_manner(Index total_bytes, int threads);
+  static Manner download_manner(Index total_bytes);
 
   void start(CopyPool& pool, Manner manner, const HostMatrix& matrix, const Rect& rect, std::byte* slot);
 

@@ -33,9 +33,8 @@ Pipeline::Pipeline(const Plan& plan, const DevicePlan& share, Device& device, Co
       up_slicer_(plan, share.uploads, slice_bytes(plan, share.uploads, device.slot_bytes()), false),
       down_slicer_(plan, share.downloads, slice_bytes(plan, share.downloads, device.slot_bytes()),
                    plan.commits_backward),
-      up_manner_(HostCopy::manner_for(HostCopy::Direction::to_slot, bytes_in(plan, share.uploads), pool.helpers() + 1)),
-      down_manner_(
-          HostCopy::manner_for(HostCopy::Direction::from_slot, bytes_in(plan, share.downloads), pool.helpers() + 1)) {
+      up_manner_(HostCopy::upload_manner(bytes_in(plan, share.uploads), pool.helpers() + 1)),
+      down_manner_(HostCopy::download_manner(bytes_in(plan, share.downloads))) {
   upload_ends_.reserve(share.uploads.size() + 1);
   download_ends_.reserve(share.downloads.size() + 1);
 }

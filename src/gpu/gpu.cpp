@@ -154,8 +154,7 @@ void Gpu::open() {
   // CUDA makes threads of its own.
   const WidenedAffinity affinity;
   const Settings& settings = options_.settings;
-  const liftblas_device_table& module =
-      settings.device_module.empty() ? load_cuda_module(options_.module_folder) : load_module(settings.device_module);
+  const liftblas_device_table& module = load_device_module(settings.device_module, options_.module_folder);
   turn_.beat(now());
   cards_ = choose_cards(module, settings, options_.profile ? &*options_.profile : nullptr, options_.place);
   if (const char* driver = cards_.facts[0].driver_version; is_denied(driver, settings.denied_drivers)) {

@@ -89,8 +89,6 @@ void load_cublas(int cuda, const std::string& folder) {
   }
 }
 
-}  // namespace
-
 const liftblas_device_table& load_module(const std::string& path) {
   void* const module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* const entry = module == nullptr ? nullptr : dlsym(module, "liftblas_device_module");
@@ -118,6 +116,12 @@ const liftblas_device_table& load_cuda_module(const std::string& folder) {
     reasons += (reasons.empty() ? "" : "; ") + reason;
   }
   refuse(reasons.empty() ? "liftblas's CUDA module is not installed" : reasons);
+}
+
+}  // namespace
+
+const liftblas_device_table& load_device_module(const std::string& chosen_path, const std::string& folder) {
+  return chosen_path.empty() ? load_cuda_module(folder) : load_module(chosen_path);
 }
 
 }  // namespace liftblas

@@ -67,8 +67,7 @@ Host describe_this_host(const Profile* profile) {
 }
 
 const liftblas_device_table& device_module() {
-  const std::string path = load_settings().settings.device_module;
-  return path.empty() ? load_cuda_module(library_folder()) : load_module(path);
+  return load_device_module(load_settings().settings.device_module, library_folder());
 }
 
 std::vector<liftblas_card> visible_cards() {

@@ -46,7 +46,7 @@ class Hog {
 
  private:
   static void fill(std::size_t spared_bytes) {
-    const liftblas_device_table& module = load_cuda_module(build_file("lib"));
+    const liftblas_device_table& module = load_device_module("", build_file("lib"));
     int count = 0;
     liftblas_device* device = nullptr;
     require(module.count(&count) == LIFTBLAS_DEVICE_OK && module.open(0, &device) == LIFTBLAS_DEVICE_OK);
