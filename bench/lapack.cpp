@@ -58,8 +58,7 @@ class Table {
     if (!seconds) throw std::runtime_error("liftblas did not use the GPU");
     add_floor(name, counters);
     if (choices.times_cpu) {
-      operands_.restore();
-      counters["cpu_ms"] = time_lapack(LapackSides::on_cpu(operands_.shape().symbol), operands_.arguments()) * 1e3;
+      counters["cpu_ms"] = LapackSides::cpu_seconds(operands_) * 1e3;
       nap(0.15);  // until its threads stop spinning
     }
     return *seconds;

@@ -26,11 +26,19 @@ LapackSides::LapackSides() : ours_(library_folder()) {
                         profile ? &*profile : nullptr, {});
 }
 
-void* LapackSides::on_cpu(lapack::Symbol symbol) {
-  const std::string name = std::string(symbol.name().data()) + "_";
+double LapackSides::cpu_seconds(LapackOperands& operands) {
+  const std::string name = operands.shape().name() + "_";
   void* const function = cpu_library().find(name.c_str());
   if (function == nullptr) throw std::runtime_error(cpu_library().path + " has no " + name);
-  return function;
+  liftblas_set_gpu_mode(LIFTBLAS_GPU_OFF);
+  operands.restore();
+  return time_lapack(function, operands.arguments());
+}
+
+LapackLibrary::Timed LapackSides::routed(LapackOperands& operands) const {
+  liftblas_set_gpu_mode(LIFTBLAS_GPU_EAGER);
+  operands.restore();
+  return ours_.time(operands.arguments());
 }
 
 std::optional<double> LapackSides::forced_seconds(LapackOperands& operands) const {

@@ -12,10 +12,10 @@ class LapackSides {
  public:
   LapackSides();
 
-  [[nodiscard]] const LapackLibrary& ours() const { return ours_; }
-  // The CPU BLAS's own routine.
-  [[nodiscard]] static void* on_cpu(lapack::Symbol symbol);
-
+  // One run of the CPU BLAS's own routine, with the GPU off, since its inner calls may come to liftblas.
+  [[nodiscard]] static double cpu_seconds(LapackOperands& operands);
+  // One run in the mode `eager`.
+  [[nodiscard]] LapackLibrary::Timed routed(LapackOperands& operands) const;
   // The warm time in the mode `always`; nothing unless every run went to the GPU.
   [[nodiscard]] std::optional<double> forced_seconds(LapackOperands& operands) const;
 

@@ -48,19 +48,14 @@ std::vector<LapackShape> shapes_for(const LapackSides& sides, const SweepOptions
 void measure(const LapackSides& sides, LapackOperands& operands, double deadline) {
   const LapackShape& shape = operands.shape();
   const lapack::LapackCall call = operands.call();
-  const double forced = call.is_tiny() ? NAN : sides.forced_seconds(operands).value_or(NAN);
+  const double forced = sides.forced_seconds(operands).value_or(NAN);
 
-  liftblas_set_gpu_mode(LIFTBLAS_GPU_EAGER);
-  operands.restore();
-  const bool took_gpu = sides.ours().time(operands.arguments()).took_gpu;
-  const std::array functions{LapackSides::on_cpu(shape.symbol), sides.ours().function(shape.symbol)};
+  const bool took_gpu = sides.routed(operands).took_gpu;
   std::array<std::vector<double>, 2> seconds;
   for (std::size_t pair = 0; pair < 3 || (pair < 2000 && now() < deadline); ++pair) {
     // Each goes first in turn.
-    for (const std::size_t side : {pair % 2, 1 - pair % 2}) {
-      operands.restore();
-      seconds[side].push_back(time_lapack(functions[side], operands.arguments()));
-    }
+    for (const std::size_t side : {pair % 2, 1 - pair % 2})
+      seconds[side].push_back(side == 0 ? LapackSides::cpu_seconds(operands) : sides.routed(operands).seconds);
   }
 
   std::string sizes;
