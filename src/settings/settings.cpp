@@ -116,7 +116,8 @@ constexpr std::array table{
             "machine divide them among themselves.",
             ValueKind::plain, parse_devices},
     Setting{"LIFTBLAS_DEVICE_MEMORY", "a size such as 512M or 8G", "three quarters of what is free",
-            "A cap on the working memory taken on each card, besides what CUDA and its libraries take for themselves.",
+            "A cap on the working memory taken on each card, besides what CUDA and its libraries take for themselves, "
+            "and 32M for trmm.",
             ValueKind::plain, parse_memory},
     Setting{"LIFTBLAS_DEVICE_MODULE", "a path", "the newest CUDA module that the driver runs",
             "The library that drives the GPU.", ValueKind::path, parse_module},

@@ -58,6 +58,13 @@ TEST(Engine, OneRowTimesAComplexTriangle) {
   }
 }
 
+// The CUDA module copies their blocks aside, the long ones in parts.
+TEST(Engine, ProductsWithLargerTriangles) {
+  Rig gpu(real_blocks());
+  for (const char* text : {"strmm 129x700 LUNU", "ctrmm 300x257 RLCN", "dtrmm 140x40001 LLTN", "ztrmm 20001x130 RUNU"})
+    expect_right_on_gpu(gpu, parse_call(text), 3);
+}
+
 TEST(Engine, OneDimensionInTheMillions) {
   Rig gpu(real_blocks());
   for (const char* text :

@@ -99,12 +99,30 @@ cublasStatus_t run_as(cublasHandle_t handle, const liftblas_operation& operation
     // NOLINTNEXTLINE(bugprone-branch-clone): they differ for complex types
     case LIFTBLAS_KERNEL_SYMM: return symm(handle, side, uplo, m, n, &alpha, a, lda, b, ldb, &beta, c, ldc);
     case LIFTBLAS_KERNEL_HEMM: return hemm(handle, side, uplo, m, n, &alpha, a, lda, b, ldb, &beta, c, ldc);
-    case LIFTBLAS_KERNEL_TRMM: return trmm(handle, side, uplo, trans_a, diag, m, n, &alpha, a, lda, c, ldc, c, ldc);
+    case LIFTBLAS_KERNEL_TRMM: return trmm(handle, side, uplo, trans_a, diag, m, n, &alpha, a, lda, b, ldb, c, ldc);
     case LIFTBLAS_KERNEL_TRSM:
       if (suits_trsv(operation)) return trsv(handle, uplo, trans_a, diag, m, a, lda, c, 1);
       return trsm(handle, side, uplo, trans_a, diag, m, n, &alpha, a, lda, c, ldc);
   }
   return CUBLAS_STATUS_NOT_SUPPORTED;
+}
+
+// trmm takes its factor from `b`.
+cublasStatus_t run_typed(cublasHandle_t handle, const liftblas_operation& operation) {
+  switch (operation.type) {
+    case 's':
+      return run_as<float, cublasSgemm, cublasSsymm, cublasSsymm, cublasStrmm, cublasStrsm, cublasStrsv>(handle,
+                                                                                                         operation);
+    case 'd':
+      return run_as<double, cublasDgemm, cublasDsymm, cublasDsymm, cublasDtrmm, cublasDtrsm, cublasDtrsv>(handle,
+                                                                                                          operation);
+    case 'c':
+      return run_as<cuComplex, cublasCgemm, cublasCsymm, cublasChemm, cublasCtrmm, cublasCtrsm, cublasCtrsv>(handle,
+                                                                                                             operation);
+    default:
+      return run_as<cuDoubleComplex, cublasZgemm, cublasZsymm, cublasZhemm, cublasZtrmm, cublasZtrsm, cublasZtrsv>(
+          handle, operation);
+  }
 }
 
 }  // namespace
@@ -129,24 +147,17 @@ cublasStatus_t choose_emulation_strategy([[maybe_unused]] cublasHandle_t handle,
 #endif
 }
 
-cublasStatus_t run_level3(cublasHandle_t handle, const liftblas_operation& operation) {
+Result run_level3(cublasHandle_t handle, cudaStream_t queue, TrmmBuffer& buffer, const liftblas_operation& operation) {
   const cublasStatus_t status = cublasSetMathMode(handle, to_cublas(math_mode(operation)));
-  if (status != CUBLAS_STATUS_SUCCESS) return status;
-  if (needs_ztrmv(operation)) return multiply_row(handle, operation);
-  switch (operation.type) {
-    case 's':
-      return run_as<float, cublasSgemm, cublasSsymm, cublasSsymm, cublasStrmm, cublasStrsm, cublasStrsv>(handle,
-                                                                                                         operation);
-    case 'd':
-      return run_as<double, cublasDgemm, cublasDsymm, cublasDsymm, cublasDtrmm, cublasDtrsm, cublasDtrsv>(handle,
-                                                                                                          operation);
-    case 'c':
-      return run_as<cuComplex, cublasCgemm, cublasCsymm, cublasChemm, cublasCtrmm, cublasCtrsm, cublasCtrsv>(handle,
-                                                                                                             operation);
-    default:
-      return run_as<cuDoubleComplex, cublasZgemm, cublasZsymm, cublasZhemm, cublasZtrmm, cublasZtrsm, cublasZtrsv>(
-          handle, operation);
+  if (status != CUBLAS_STATUS_SUCCESS) return to_result(status);
+  if (needs_ztrmv(operation)) return to_result(multiply_row(handle, operation));
+  if (buffer.suits(operation)) return buffer.multiply(handle, queue, operation, run_typed);
+  liftblas_operation whole = operation;
+  if (operation.kernel == LIFTBLAS_KERNEL_TRMM) {
+    whole.b = operation.c;
+    whole.ldb = operation.ldc;
   }
+  return to_result(run_typed(handle, whole));
 }
 
 }  // namespace liftblas::cuda

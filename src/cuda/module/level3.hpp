@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "cuda/module/trmm_buffer.hpp"
 #include "liftblas_device.h"
 
 namespace liftblas::cuda {
@@ -13,6 +14,6 @@ std::uint32_t math_modes(int compute_capability);
 
 cublasStatus_t choose_emulation_strategy(cublasHandle_t handle, int fp64_ratio);
 
-cublasStatus_t run_level3(cublasHandle_t handle, const liftblas_operation& operation);
+Result run_level3(cublasHandle_t handle, cudaStream_t queue, TrmmBuffer& buffer, const liftblas_operation& operation);
 
 }  // namespace liftblas::cuda

@@ -22,6 +22,7 @@ struct liftblas_device {
   bool shares_context = false;
   cublasHandle_t blas = nullptr;
   liftblas::cuda::Solver solver;
+  liftblas::cuda::TrmmBuffer trmm_buffer;
   std::array<cudaStream_t, 3> queues{};
   std::array<cudaEvent_t, LIFTBLAS_DEVICE_EVENTS> events{};
 };
@@ -95,6 +96,7 @@ void close_device(liftblas_device* device) {
   if (device->blas != nullptr) {
     on(device, "closing", [&] {
       close_solver(device->solver);
+      device->trmm_buffer.release();
       return cublasDestroy(device->blas);
     });
   }
@@ -214,7 +216,9 @@ constexpr liftblas_device_table table{
         },
     .compute =
         [](liftblas_device* device, const liftblas_operation* operation) {
-          return on(device, "computing", [&] { return run_level3(device->blas, *operation); });
+          return on(device, "computing", [&] {
+            return run_level3(device->blas, device->queues[LIFTBLAS_QUEUE_COMPUTE], device->trmm_buffer, *operation);
+          });
         },
     .download =
         [](liftblas_device* device, const liftblas_copy* copy) {

@@ -37,21 +37,6 @@ cudaError_t make_identity(const liftblas_matrix& a, char type, cudaStream_t queu
   return error == cudaSuccess ? fill(highest - 1, pitch, is_single ? 0x80 : 0xF0, 1, order, queue) : error;
 }
 
-cudaError_t copy(const liftblas_matrix& a, const liftblas_matrix& b, Index size, cudaStream_t queue) {
-  constexpr cudaMemcpyKind kind = cudaMemcpyDeviceToDevice;
-  const Index run_bytes = a.rows * size;
-  if (a.cols == 1 || (a.ld == a.rows && b.ld == a.rows))
-    return cudaMemcpyAsync(b.data, a.data, run_bytes * a.cols, kind, queue);
-  if (std::max(a.ld, b.ld) * size <= INT_MAX)
-    return cudaMemcpy2DAsync(b.data, b.ld * size, a.data, a.ld * size, run_bytes, a.cols, kind, queue);
-  cudaError_t error = cudaSuccess;
-  for (Index col = 0; col < a.cols && error == cudaSuccess; ++col) {
-    error = cudaMemcpyAsync(static_cast<char*>(b.data) + col * b.ld * size,
-                            static_cast<char*>(a.data) + col * a.ld * size, run_bytes, kind, queue);
-  }
-  return error;
-}
-
 // Calls work(row, col, rows, cols) for each tile of `a`.
 template <class Work>
 cublasStatus_t by_tiles(const liftblas_matrix& a, Index height, const Work& work) {
@@ -96,6 +81,21 @@ cublasStatus_t transpose_or_scale(cublasHandle_t handle, const liftblas_step& st
 
 }  // namespace
 
+cudaError_t copy_matrix(const liftblas_matrix& from, const liftblas_matrix& to, Index size, cudaStream_t queue) {
+  constexpr cudaMemcpyKind kind = cudaMemcpyDeviceToDevice;
+  const Index run_bytes = from.rows * size;
+  if (from.cols == 1 || (from.ld == from.rows && to.ld == from.rows))
+    return cudaMemcpyAsync(to.data, from.data, run_bytes * from.cols, kind, queue);
+  if (std::max(from.ld, to.ld) * size <= INT_MAX)
+    return cudaMemcpy2DAsync(to.data, to.ld * size, from.data, from.ld * size, run_bytes, from.cols, kind, queue);
+  cudaError_t error = cudaSuccess;
+  for (Index col = 0; col < from.cols && error == cudaSuccess; ++col) {
+    error = cudaMemcpyAsync(static_cast<char*>(to.data) + col * to.ld * size,
+                            static_cast<char*>(from.data) + col * from.ld * size, run_bytes, kind, queue);
+  }
+  return error;
+}
+
 Result prepare_plain_step(const liftblas_step& step) {
   const bool uses_cublas = step.kind == LIFTBLAS_STEP_SCALE || (step.kind == LIFTBLAS_STEP_COPY && step.trans != 'N');
   return uses_cublas && std::max(step.a.ld, step.b.ld) > INT_MAX ? unsupported("a column is too long for cuBLAS")
@@ -106,7 +106,7 @@ Result run_plain_step(cublasHandle_t handle, cudaStream_t queue, const liftblas_
   if (step.kind == LIFTBLAS_STEP_CLEAR) return to_result(clear(step.a, size_of(step.type), queue));
   if (step.kind == LIFTBLAS_STEP_IDENTITY) return to_result(make_identity(step.a, step.type, queue));
   if (step.kind == LIFTBLAS_STEP_COPY && step.trans == 'N')
-    return to_result(copy(step.a, step.b, size_of(step.type), queue));
+    return to_result(copy_matrix(step.a, step.b, size_of(step.type), queue));
   switch (step.type) {
     case 's': return to_result(transpose_or_scale<float, cublasSgeam, cublasSdgmm>(handle, step));
     case 'd': return to_result(transpose_or_scale<double, cublasDgeam, cublasDdgmm>(handle, step));
