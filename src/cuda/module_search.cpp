@@ -9,6 +9,8 @@
 #include "cuda/library_search.hpp"
 #include "engine/device_error.hpp"
 #include "system/files.hpp"
+#include "system/futex.hpp"
+#include "system/thread.hpp"
 
 namespace liftblas {
 namespace {
@@ -94,12 +96,48 @@ const liftblas_device_table& load_module(const std::string& path) {
   return *table;
 }
 
-const liftblas_device_table& load_cuda_module(const std::string& folder) {
+// Loads cuBLAS on a thread of its own while the driver starts, which takes about as long.
+class EarlyCublas {
+ public:
+  EarlyCublas(void* driver, const std::string& folder) : folder_(folder) {
+    // It is the one question that the driver answers before its start.
+    const auto get_version = reinterpret_cast<int (*)(int*)>(dlsym(driver, "cuDriverGetVersion"));
+    int version = 0;
+    if (get_version == nullptr || get_version(&version) != 0) return;
+    cuda_ = newest_cuda_module(folder);
+    if (cuda_ * 1000 <= version) thread_ = start_thread("liftblas-gpu", load, this);
+  }
+  ~EarlyCublas() {
+    if (thread_) pthread_join(*thread_, nullptr);
+  }
+  EarlyCublas(const EarlyCublas&) = delete;
+  EarlyCublas& operator=(const EarlyCublas&) = delete;
+
+ private:
+  static void* load(void* argument) try {
+    // The driver needs the loader in its first millisecond.
+    nap(5e-3);
+    const auto& self = *static_cast<const EarlyCublas*>(argument);
+    load_cublas(self.cuda_, self.folder_);
+    return nullptr;
+  } catch (const std::bad_alloc&) {
+    return nullptr;
+  }
+
+  const std::string& folder_;
+  int cuda_ = 0;
+  std::optional<pthread_t> thread_;
+};
+
+const liftblas_device_table& load_cuda_module(const std::string& folder, bool expects_card) {
   void* const library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) refuse(GpuFault::no_driver, "no NVIDIA driver is installed (" + loader_error() + ")");
   // Asking the driver costs the program's forked children their CUDA.
   if (newest_cuda_module(folder) == 0) refuse(GpuFault::no_module, no_module_text);
+  std::optional<EarlyCublas> early;
+  if (expects_card) early.emplace(library, folder);
   const DriverFacts driver = ask_driver(library);
+  early.reset();
   std::string reasons;
   GpuFault fault = GpuFault::no_module;
   for (int cuda = newest_cuda; cuda >= oldest_cuda; --cuda) {
@@ -128,8 +166,9 @@ int newest_cuda_module(const std::string& folder) {
   return 0;
 }
 
-const liftblas_device_table& load_device_module(const std::string& chosen_path, const std::string& folder) {
-  return chosen_path.empty() ? load_cuda_module(folder) : load_module(chosen_path);
+const liftblas_device_table& load_device_module(const std::string& chosen_path, const std::string& folder,
+                                                bool expects_card) {
+  return chosen_path.empty() ? load_cuda_module(folder, expects_card) : load_module(chosen_path);
 }
 
 }  // namespace liftblas

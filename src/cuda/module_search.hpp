@@ -13,7 +13,8 @@ inline constexpr const char* no_module_text = "liftblas's CUDA module is not ins
 int newest_cuda_module(const std::string& folder);
 
 // The module at `chosen_path`, or if that is empty, the newest CUDA module in `folder` that runs with this driver and
-// its cards. Where there is no driver or no card, cuBLAS is never loaded.
-const liftblas_device_table& load_device_module(const std::string& chosen_path, const std::string& folder);
+// its cards. cuBLAS is loaded only once the driver has shown a card, or with `expects_card`, while it starts.
+const liftblas_device_table& load_device_module(const std::string& chosen_path, const std::string& folder,
+                                                bool expects_card = false);
 
 }  // namespace liftblas

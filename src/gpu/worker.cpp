@@ -128,7 +128,8 @@ std::optional<Reason> Gpu::open(Job& job) {
 
 void Gpu::open_devices(Job& job) {
   const liftblas_device_table* const module = gate_.pass([&] {
-    const liftblas_device_table& loaded = load_device_module(settings_.device_module, options_.module_folder);
+    const liftblas_device_table& loaded =
+        load_device_module(settings_.device_module, options_.module_folder, options_.first_look.lack == nullptr);
     options_.register_stop();
     gate_.beat();
     return &loaded;

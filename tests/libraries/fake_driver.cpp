@@ -1,4 +1,7 @@
 // A libcuda.so.1 that answers as the variables FAKE_* say.
+#include <dlfcn.h>
+#include <unistd.h>
+
 #include <cstdio>
 #include <cstdlib>
 
@@ -20,6 +23,11 @@ int answer(int* place, int value) {
 extern "C" {
 int cuInit(unsigned /*flags*/) {
   std::fputs("cuInit\n", stderr);
+  if (const char* const awaited = std::getenv("FAKE_INIT_AWAITS")) {
+    for (int tries = 0; dlopen(awaited, RTLD_NOW | RTLD_NOLOAD) == nullptr; usleep(10'000)) {
+      if (++tries == 2000) return 999;
+    }
+  }
   return variable("FAKE_INIT_ERROR", 0);
 }
 int cuDriverGetVersion(int* version) { return answer(version, variable("FAKE_CUDA", 13000)); }

@@ -7,7 +7,8 @@ namespace {
 
 // A copy of the library beside a driver and CUDA modules of the test's making.
 const std::string with_fake_driver =
-    "unset LIFTBLAS_DEVICE_MODULE; mkdir lib; cp $LIB/libblas.so.3 $LIB/libliftblas-core.so.2 lib; cp "
+    "unset LIFTBLAS_DEVICE_MODULE; CUDA_VISIBLE_DEVICES=; mkdir lib; cp $LIB/libblas.so.3 $LIB/libliftblas-core.so.2 "
+    "lib; cp "
     "$TESTS/libfake-driver.so lib/libcuda.so.1\n"
     "LD_LIBRARY_PATH=$PWD/lib:$LD_LIBRARY_PATH; module() { cp $TESTS/libsimulated-device.so lib/libliftblas-cuda$1.so; "
     "}\n";
@@ -43,6 +44,12 @@ TEST(SimulatedMachine, EachLackIsSilentAndHasItsReason) {
 
 TEST(SimulatedMachine, TheDriverIsNotStartedWithoutAModule) {
   EXPECT_TRUE(succeeds(with_fake_driver + "scenario print_status", {"module is not installed"}, {"cuInit"}));
+}
+
+TEST(SimulatedMachine, CublasIsLoadedWhileTheDriverStarts) {
+  EXPECT_TRUE(succeeds(with_fake_driver +
+                       "module 19; mkdir lib/nvidia; FAKE_CUDA=19000 FAKE_INIT_AWAITS=$PWD/lib/nvidia/libcublas.so.19\n"
+                       "cp $TESTS/libfake-driver.so $FAKE_INIT_AWAITS; scenario load_module_for_a_card $PWD/lib"));
 }
 
 TEST(SimulatedMachine, ACardThatIsTakenOrUnfitIsPassedOver) {

@@ -100,6 +100,8 @@ SCENARIO(solve_between_products) {
   require_on_gpu();
 }
 
+SCENARIO(load_module_for_a_card) { require(load_device_module("", argument(), true).size > 0); }
+
 SCENARIO(print_status) {
   for (int call = 0; call < 3; ++call) require(multiplies_rightly(64));
   std::printf("status=%d %s\n", liftblas_status(), liftblas_status_reason());
