@@ -1,18 +1,18 @@
-// Times of level-3 calls that were recorded on real hosts, as in bench/recordings.
+// Times of calls that were recorded on real hosts, as in bench/recordings.
 #pragma once
 
 #include <fstream>
 #include <sstream>
+#include <stdexcept>
+#include <string>
 #include <vector>
 
 #include "cuda/card_rates.hpp"
-#include "workload/call_text.hpp"
 
 namespace liftblas::bench {
 
 struct RecordedCall {
   std::string text;
-  Call call;
   double cpu_seconds = 0;
   double gpu_seconds = 0;
 };
@@ -40,13 +40,16 @@ inline std::vector<Recording> read_recordings(const std::string& path) {
     std::istringstream cells(line);
     std::getline(cells, text, '\t');
     if (recordings.empty()) {
-      for (Processor processor{.gigahertz = 2.7}; cells >> processor.threads >> processor.vector_width;)
+      while (std::getline(cells, text, '\t')) {
+        Processor processor{.gigahertz = 2.7};
+        std::istringstream(text) >> processor.threads >> processor.vector_width >> processor.gigahertz;
         recordings.push_back({describe_host(processor, {}, processor.threads)});
+        recordings.back().host.is_openblas = true;
+      }
       continue;
     }
     for (Recording& recording : recordings) {
-      if (double cpu = 0, gpu = 0; cells >> cpu >> gpu)
-        recording.calls.push_back({text, parse_call(text), cpu * 1e-3, gpu * 1e-3});
+      if (double cpu = 0, gpu = 0; cells >> cpu >> gpu) recording.calls.push_back({text, cpu * 1e-3, gpu * 1e-3});
     }
   }
   if (recordings.empty()) throw std::invalid_argument(path + " has no recording");

@@ -125,8 +125,8 @@ Effort estimating(double n, double triangles, double up) {
   // A trip to the host and back takes as long as so many steps of a solve.
   constexpr double steps_a_trip = 700;
   const double flops = usual_rounds * triangles * n * n;
-  return {{{{Kernel::guarded_sweep, flops, n}}},
-          {{{Kernel::sweep, flops, usual_rounds * (triangles * n + steps_a_trip)}}},
+  return {{{{&Kernel::guarded_sweep, flops, n}}},
+          {{{&Kernel::sweep, flops, usual_rounds * (triangles * n + steps_a_trip)}}},
           up,
           usual_rounds * n,
           n * (n + 1)};

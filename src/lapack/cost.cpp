@@ -6,43 +6,9 @@
 namespace liftblas::lapack {
 namespace {
 
-struct Rates {
-  // On the CPU: the share of a core's gemm rate, and the order at which it reaches half of that.
-  double share_of_core;
-  double half_order_on_core;
-  // The order that keeps one more core busy. 0 if it runs on one.
-  double order_a_core;
-  // On the card: the share of its gemm rate, the order at which it reaches half of that, and the seconds for each step
-  // of the chain and for the whole stage.
-  double share_of_card;
-  double half_order_on_card;
-  double seconds_a_step;
-  double seconds_a_stage;
-};
-
-// By Kernel. They err towards a fast CPU, since being slower than it is worse than missing a gain.
-constexpr std::array<Rates, 14> rates{{
-    {1, 0, 0, 1, 0, 0, 0},                   // none
-    {1.0, 40, 48, 0.8, 0, 0.25e-6, 0},       // product
-    {0.12, 0, 2000, 0.003, 0, 0.15e-6, 0},   // sweep
-    {1.0, 200, 400, 0.55, 0, 2.3e-6, 0},     // lu
-    {1.0, 150, 500, 0.8, 0, 0.45e-6, 0},     // cholesky
-    {1.0, 150, 500, 0.8, 0, 0.25e-6, 0},     // inversion
-    {0.7, 150, 1000, 0.5, 4000, 3.8e-6, 0},  // qr
-    {0.9, 100, 1000, 0.6, 500, 0.5e-6, 0},   // reflection
-    {0.25, 50, 1000, 0.03, 0, 10e-6, 0},     // tridiagonal
-    {0.15, 50, 1000, 0.005, 0, 130e-6, 0},   // bidiagonal
-    {0.1, 0, 0, 0.02, 0, 20e-6, 0},          // rotations
-    {1, 0, 0, 0.15, 0, 24e-6, 1.2e-3},       // polar_svd
-    {0.35, 400, 2000, 0.013, 0, 250e-6, 0},  // schur
-    {0.06, 0, 0, 0.003, 0, 0.15e-6, 0},      // guarded_sweep
-}};
-
-constexpr double seconds_a_call = 250e-6;
-// Copies of a few MiB are far from the bus's rate. This many seconds go with the square root of their bytes.
-constexpr double ramp_of_copies = 120e-9;
-// The scan of the elements slows each copy.
-constexpr double share_of_copy_rate = 0.8;
+// The model is OpenBLAS's, whose LAPACK is mostly Netlib's code. Another may be tuned throughout, as MKL's is, and
+// being slower than it is worse than missing a gain.
+constexpr double lead_of_other_libraries = 2.5;
 
 double flops_of(const Stage& stage, Type type) { return stage.flops * (is_complex(type) ? 4 : 1); }
 
@@ -64,45 +30,48 @@ double flops_of(const Effort& effort, Type type) {
   return flops;
 }
 
-double cpu_seconds(const Effort& effort, Type type, const Host& host) {
+double cpu_seconds(const Effort& effort, Type type, const Host& host, const CostModel& model) {
   if (!host.is_tuned_blas) return flops_of(effort, type) / (host.core_flops * host.lapack_speed);
   const double cores =
       std::clamp<double>(static_cast<double>(host.threads) / host.threads_a_core, 1, host.blas_threads);
-  const double core_flops = host.core_flops * (is_single(type) ? 2 : 1);
   double seconds = 0;
   for (const Stage& stage : effort.on_cpu) {
     if (stage.flops <= 0) continue;
-    const Rates& rate = rates[static_cast<std::size_t>(stage.kernel)];
+    const CpuRates& rate = (model.*stage.kernel).cpu;
     // A thin matrix has more work for the cores than its order says.
     const double order = std::max(stage.order, 1.0);
     const double width = std::max(order, std::sqrt(stage.flops / order));
-    const bool is_serial = rate.order_a_core == 0 || (stage.kernel == Kernel::sweep && !host.has_threaded_sweeps);
+    // OpenBLAS solves for a few columns on one core.
+    const bool is_serial = rate.order_a_core == 0 || (stage.kernel == &Kernel::sweep && host.is_openblas);
     const double busy_cores = is_serial ? 1 : std::min(cores, 1 + width / rate.order_a_core);
-    const double share = rate.share_of_core * order / (order + rate.half_order_on_core);
-    // Complex arithmetic does twice as much with each byte.
-    const double bonus = is_complex(type) && share < 0.5 ? 2 : 1;
-    seconds += flops_of(stage, type) / (core_flops * busy_cores * share * bonus);
+    const double share = rate.share * order / (order + rate.half_order) * (is_single(type) ? rate.single_gain : 1) *
+                         (is_complex(type) ? rate.complex_gain : 1);
+    const double streaming = rate.streaming_order == 0 ? 1 : 1 + order / rate.streaming_order;
+    seconds += flops_of(stage, type) * streaming / (host.core_flops * busy_cores * share);
+    if (!is_serial) seconds += order * rate.meeting_seconds * std::sqrt(cores - 1);
   }
-  return seconds / host.lapack_speed;
+  return seconds / (host.lapack_speed * (host.is_openblas ? 1 : lead_of_other_libraries));
 }
 
-std::optional<double> gpu_seconds(const Effort& effort, Type type, const Host& host, const Card& card) {
+std::optional<double> gpu_seconds(const Effort& effort, Type type, const Host& host, const Card& card,
+                                  const CostModel& model) {
   const auto bytes = static_cast<double>(element_size(type));
   if (effort.on_card * bytes > static_cast<double>(card.memory_bytes)) return {};
   const double moved = (effort.up + effort.down) * bytes;
   double computing = 0;
   for (const Stage& stage : effort.on_gpu) {
-    const Rates& rate = rates[static_cast<std::size_t>(stage.kernel)];
+    if (stage.flops <= 0) continue;
+    const CardRates& rate = (model.*stage.kernel).card;
     const double order = std::max(stage.order, 1.0);
-    const double share = rate.share_of_card * order / (order + rate.half_order_on_card);
-    computing += flops_of(stage, type) / (flops_a_second(card, type, share)) + rate.seconds_a_stage +
-                 stage.order * rate.seconds_a_step * (is_complex(type) ? 1.3 : 1);
+    const double share = rate.share * order / (order + rate.half_order);
+    computing += flops_of(stage, type) / flops_a_second(card, type, share) + rate.seconds_a_stage +
+                 stage.order * rate.seconds_a_step * (is_complex(type) ? model.complex_step_factor : 1);
   }
   computing /= card.lapack_speed;
   // The way back is a copy of what is overwritten, which the helpers make meanwhile.
   const double keeping = std::min(effort.up, effort.down) * bytes / copy_rate(host);
-  return seconds_a_call + moved / std::min(card.link_rate, share_of_copy_rate * copy_rate(host)) +
-         ramp_of_copies * std::sqrt(moved) +
+  return model.seconds_a_call + moved / std::min(card.link_rate, model.share_of_copy_rate * copy_rate(host)) +
+         model.seconds_a_root_of_bytes * std::sqrt(moved) +
          (host.copy_threads > 1 ? std::max(computing, keeping) : computing + keeping);
 }
 

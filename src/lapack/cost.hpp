@@ -8,25 +8,71 @@
 
 namespace liftblas::lapack {
 
-enum class Kernel : std::uint8_t {
-  none,
-  product,  // and triangular solves with many columns
-  sweep,    // level 2: bound by the memory
-  lu,
-  cholesky,
-  inversion,  // of a triangle
-  qr,
-  reflection,     // forming or applying Q
-  tridiagonal,    // the reduction, and on the card all of syevd
-  bidiagonal,     // the reduction, and on the card all of gesvd
-  rotations,      // of vectors, by the QR iteration
-  polar_svd,      // on the card alone
-  schur,          // all of geev
-  guarded_sweep,  // a solve that watches for overflow, on one core
+struct CpuRates {
+  // Of a core's gemm rate, in double precision.
+  double share = 1;
+  // The order at which it reaches half of that.
+  double half_order = 0;
+  // The order at which waiting for memory has halved it again, if each step reads the whole matrix. Else 0.
+  double streaming_order = 0;
+  // The order that keeps one more core busy. 0 if it runs on one.
+  double order_a_core = 0;
+  double single_gain = 1;
+  double complex_gain = 1;
+  // For each step of the chain, times the square root of the other threads.
+  double meeting_seconds = 0;
 };
 
+struct CardRates {
+  // Of the card's gemm rate.
+  double share = 1;
+  double half_order = 0;
+  double seconds_a_step = 0;
+  double seconds_a_stage = 0;
+};
+
+struct Rates {
+  CpuRates cpu;
+  CardRates card;
+};
+
+struct CostModel {
+  constexpr CostModel() {
+#define NUMBER(name, value) name = value;
+#include "lapack/cost_model.inc"
+#undef NUMBER
+  }
+
+  double seconds_a_call;
+  double seconds_a_root_of_bytes;
+  double share_of_copy_rate;
+  double complex_step_factor;
+
+  Rates none;
+  Rates product;        // and triangular solves with many columns
+  Rates sweep;          // level 2: bound by the memory
+  Rates guarded_sweep;  // a solve that watches for overflow, on one core
+  Rates lu;
+  Rates cholesky;
+  Rates inversion;  // of a triangle
+  Rates qr;
+  Rates reflection;   // forming or applying Q
+  Rates tridiagonal;  // the reduction, and on the card all of syevd
+  Rates bidiagonal;   // the reduction
+  Rates values;       // of either form, which is real
+  Rates rotations;    // its vectors by the QR iteration
+  Rates dividing;     // its vectors by the faster methods
+  Rates polar_svd;    // on the card alone
+  Rates schur;        // all of geev
+};
+
+inline constexpr CostModel fitted_model;
+
+// So that a stage reads {&Kernel::lu, ...}.
+using Kernel = CostModel;
+
 struct Stage {
-  Kernel kernel = Kernel::none;
+  Rates CostModel::*kernel = &Kernel::none;
   double flops = 0;  // as if the numbers were real
   // The length of its chain of steps that follow one another, which is mostly the matrix's order.
   double order = 0;
@@ -44,8 +90,9 @@ struct Effort {
 // For an operation's counters.
 double flops_of(const Effort& effort, Type type);
 
-double cpu_seconds(const Effort& effort, Type type, const Host& host);
+double cpu_seconds(const Effort& effort, Type type, const Host& host, const CostModel& model = fitted_model);
 // Fails if it does not fit on the card.
-std::optional<double> gpu_seconds(const Effort& effort, Type type, const Host& host, const Card& card);
+std::optional<double> gpu_seconds(const Effort& effort, Type type, const Host& host, const Card& card,
+                                  const CostModel& model = fitted_model);
 
 }  // namespace liftblas::lapack

@@ -105,8 +105,8 @@ std::optional<Reason> objection_to_cholesky(Type type, const HostBlock& matrix) 
 
 Stage solving(double n, double columns) {
   // A few columns cost little more than one: the time goes into reading the triangle.
-  return columns < 8 ? Stage{Kernel::sweep, n * n * std::min(columns, 1.0), n}
-                     : Stage{Kernel::product, n * n * columns, n};
+  return columns < 8 ? Stage{&Kernel::sweep, n * n * std::min(columns, 1.0), n}
+                     : Stage{&Kernel::product, n * n * columns, n};
 }
 
 }  // namespace liftblas::lapack

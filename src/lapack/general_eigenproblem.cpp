@@ -60,7 +60,7 @@ std::optional<Reason> GeneralEigenproblem::objection() const {
 
 Effort GeneralEigenproblem::effort() const {
   const double n = real(a_.rows);
-  const Stage schur{Kernel::schur, (right_job_ == 'V' ? 18 : 11) * n * n * n, n};
+  const Stage schur{&Kernel::schur, (right_job_ == 'V' ? 18 : 11) * n * n * n, n};
   return {{schur}, {schur}, n * n, real(whole(right_).area()), 3 * n * n};
 }
 

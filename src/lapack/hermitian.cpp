@@ -74,13 +74,20 @@ Effort HermitianEigenproblem::effort() const {
   // How many values lie in an interval is not known yet, and few is the safe guess.
   const double vectors = !wants_vectors() || range_ == 'V' ? 0 : real(indices_.size());
   const double matrices = at_.b == 0 ? 1 : 2;
-  const Stage reduction{Kernel::tridiagonal, 4 * cube / 3, n};
-  const Stage to_plain{Kernel::cholesky, (matrices - 1) * (4 * cube / 3 + n * n * vectors), (matrices - 1) * n};
+  const Stage reduction{&Kernel::tridiagonal, 4 * cube / 3, n};
+  const Stage to_plain{&Kernel::cholesky, (matrices - 1) * (4 * cube / 3 + n * n * vectors), (matrices - 1) * n};
   // On a tridiagonal matrix the QR iteration takes about 6 n^3 for vectors, and all methods some 30 n^2 for values.
-  const Stage tridiagonal = method_ == Method::qr_iteration ? Stage{Kernel::rotations, n * n * (30 + 5 * vectors), n}
-                                                            : Stage{Kernel::rotations, n * (30 * n + 30 * vectors), n};
-  return {{reduction, tridiagonal, {Kernel::reflection, 2 * n * n * vectors, n}, to_plain},
-          {reduction, {Kernel::product, (matrices - 1) * 5 * cube, (matrices - 1) * 5 * n}},
+  const bool iterates = method_ == Method::qr_iteration || (method_ == Method::bisection && vectors == n);
+  const Stage of_vectors =
+      iterates ? Stage{&Kernel::rotations, 6 * n * n * vectors, n} : Stage{&Kernel::dividing, 30 * n * vectors, n};
+  return {{reduction,
+           {&Kernel::values, 30 * n * n, n},
+           of_vectors,
+           {&Kernel::reflection, 2 * n * n * vectors, n},
+           to_plain},
+          {reduction,
+           {&Kernel::reflection, 2 * n * n * vectors, std::min(n, vectors)},
+           {&Kernel::product, (matrices - 1) * 5 * cube, (matrices - 1) * 5 * n}},
           matrices * n * n / 2,
           n * vectors + (matrices - 1) * n * n / 2,
           (3 + 2 * matrices) * n * n};

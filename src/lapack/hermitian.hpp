@@ -15,7 +15,8 @@ class HermitianEigenproblem : public Routine {
   void run(Solver& solver) const override;
 
  protected:
-  enum class Method : std::uint8_t { qr_iteration, divide_and_conquer, by_value };
+  // Bisection gives way to the QR iteration where all vectors are wanted.
+  enum class Method : std::uint8_t { qr_iteration, divide_and_conquer, representations, bisection };
 
   // Where a driver has its arguments; 0 if it has none.
   struct Positions {

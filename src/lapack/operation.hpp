@@ -11,6 +11,7 @@ class LapackCall final : public Operation {
   LapackCall(const Arguments& arguments, const Routine& routine)
       : arguments_(arguments), routine_(routine), effort_(routine.effort()), name_(arguments.symbol.name()) {}
 
+  [[nodiscard]] const Effort& effort() const { return effort_; }
   [[nodiscard]] bool has_work() const override { return routine_.has_work(); }
   [[nodiscard]] bool is_tiny() const override;
   [[nodiscard]] double cpu_seconds(const Host& host) const override;
@@ -30,9 +31,11 @@ class LapackCall final : public Operation {
   std::array<char, 8> name_;
 };
 
-// Below this area of its largest matrix, no call is worth an estimate. A solve with given factors has the least to do.
+// Below this area of its largest matrix, no call is worth an estimate. A solve with given factors has the least to do,
+// and the symmetric eigenproblems and gesvd have the most.
 constexpr Index tiny_area_of(Symbol symbol) {
-  const Index order = std::string_view(symbol.name().data()).ends_with("trs") ? 384 : 128;
+  const std::string_view name = stems[symbol.stem].real_name;
+  const Index order = name.ends_with("trs") ? 384 : name.starts_with("sy") || name == "gesvd" ? 64 : 128;
   return order * order;
 }
 

@@ -64,12 +64,13 @@ Sampled qr_times(Probe& probe, const HostBlock& factors, std::span<const Number>
 
 Stage factoring_qr(double rows, double cols) {
   const double steps = std::min(rows, cols);
-  return {Kernel::qr, 2 * steps * (rows * cols - steps * steps / 3), steps};
+  return {&Kernel::qr, 2 * steps * (rows * cols - steps * steps / 3), steps};
 }
 
 Stage reflecting(double length, double count, double vectors) {
-  // For a few vectors the time goes into reading the reflectors.
-  return {vectors < 8 ? Kernel::sweep : Kernel::reflection, 2 * count * (2 * length - count) * vectors, count};
+  // Joining the reflectors into blocks is as much work as so many more vectors.
+  constexpr double joining = 16;
+  return {&Kernel::reflection, 2 * count * (2 * length - count) * (vectors + joining), count};
 }
 
 }  // namespace liftblas::lapack

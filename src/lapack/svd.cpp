@@ -32,14 +32,14 @@ Effort effort_of_svd(double longer, double shorter) {
   const double qr_flops = 2 * shorter * shorter * longer - 2 * cube / 3;
   // LAPACK begins with a QR factorisation where that saves work, and we whenever the matrix is not square.
   const bool is_long = longer > 1.7 * shorter;
-  return {
-      {Stage{Kernel::bidiagonal, is_long ? 8 * cube / 3 : 2 * qr_flops, shorter},
-       {Kernel::qr, is_long ? qr_flops : 0, shorter},
-       {Kernel::rotations, 60 * shorter * shorter, shorter}},
-      {Stage{Kernel::polar_svd, 20 * cube, shorter}, longer > shorter ? Stage{Kernel::qr, qr_flops, shorter} : Stage{}},
-      longer * shorter,
-      0,
-      longer * shorter + 9 * shorter * shorter};
+  return {{Stage{&Kernel::bidiagonal, is_long ? 8 * cube / 3 : 2 * qr_flops, shorter},
+           {&Kernel::qr, is_long ? qr_flops : 0, shorter},
+           {&Kernel::values, 60 * shorter * shorter, shorter}},
+          {Stage{&Kernel::polar_svd, 20 * cube, shorter},
+           longer > shorter ? Stage{&Kernel::qr, qr_flops, shorter} : Stage{}},
+          longer * shorter,
+          0,
+          longer * shorter + 9 * shorter * shorter};
 }
 
 bool is_checked_svd(Extent extent) {
@@ -68,10 +68,10 @@ Effort SingularValues::effort() const {
   const double n = real(shorter()), outputs = real(whole(u_).area()) + real(whole(vt_).area());
   const double sides = (job_u_ == 'N' ? 0 : 1) + (job_v_ == 'N' ? 0 : 1);
   Effort effort = effort_of_svd(real(longer()), n);
-  effort.on_cpu[3] = {Kernel::reflection, 2 * n * outputs, n};
-  effort.on_cpu[4] = uses_qr_iteration_ ? Stage{Kernel::rotations, 4 * sides * n * n * n, n}
-                                        : Stage{Kernel::product, sides * n * n * n, n};
-  if (longer() > shorter()) effort.on_gpu[2] = {Kernel::reflection, 4 * n * outputs, n};
+  effort.on_cpu[3] = {&Kernel::reflection, 2 * n * outputs, n};
+  effort.on_cpu[4] = uses_qr_iteration_ ? Stage{&Kernel::rotations, 4 * sides * n * n * n, n}
+                                        : Stage{&Kernel::dividing, 30 * sides * n * n, n};
+  if (longer() > shorter()) effort.on_gpu[2] = {&Kernel::reflection, 4 * n * outputs, n};
   effort.down = outputs;
   effort.on_card += (a_.rows < a_.cols ? 2 : 1) * outputs;
   return effort;

@@ -41,7 +41,7 @@ Host describe_host(const Processor& processor, const CpuTraits& blas, int thread
           .threads = processor.threads,
           .threads_a_core = processor.threads_a_core,
           .is_tuned_blas = is_tuned,
-          .has_threaded_sweeps = blas.kind != CpuBlasKind::openblas,
+          .is_openblas = blas.kind == CpuBlasKind::openblas,
           .thread_copy_rate = thread_copy_rate};
 }
 

@@ -40,9 +40,9 @@ struct Host {
   int threads_a_core = 1;
   // The reference BLAS runs far below the memory's speed, so nothing but arithmetic counts.
   bool is_tuned_blas = true;
-  bool has_threaded_sweeps = true;  // OpenBLAS solves for a few columns on one core
-  double thread_copy_rate = 0;      // bytes a second, from the caller's memory
-  double lapack_speed = 1;          // as a factor on what the other rates suggest
+  bool is_openblas = false;
+  double thread_copy_rate = 0;  // bytes a second, from the caller's memory
+  double lapack_speed = 1;      // as a factor on what the other rates suggest
 };
 
 struct Card {

@@ -30,7 +30,7 @@ class Geqrt final : public Routine {
     constexpr double steps_a_block = 300;
     const double m = real(a_.rows), area = m * real(a_.cols), strip = real(t_.rows) * real(t_.cols);
     const Stage qr = factoring_qr(m, real(a_.cols));
-    const Stage blocks{Kernel::product, 2 * m * strip, steps_a_block * real(t_.cols) / real(t_.rows)};
+    const Stage blocks{&Kernel::product, 2 * m * strip, steps_a_block * real(t_.cols) / real(t_.rows)};
     return {{qr}, {qr, blocks}, area, area + strip / 2, 1.1 * area + 2 * strip};
   }
 

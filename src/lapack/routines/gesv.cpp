@@ -15,7 +15,7 @@ class Gesv final : public Routine {
 
   [[nodiscard]] Effort effort() const override {
     const double n = real(a_.rows), elements = n * (n + real(b_.cols));
-    const Stage lu{Kernel::lu, 2 * n * n * n / 3, n}, solve = solving(n, real(b_.cols));
+    const Stage lu{&Kernel::lu, 2 * n * n * n / 3, n}, solve = solving(n, real(b_.cols));
     return {{lu, solve, solve}, {lu, solve, solve}, elements, elements, elements};
   }
 

@@ -13,9 +13,9 @@ class Getrf final : public Routine {
 
   [[nodiscard]] Effort effort() const override {
     const double area = real(a_.rows) * real(a_.cols), steps = real(std::min(a_.rows, a_.cols));
-    const Stage lu{Kernel::lu, steps * (area - steps * steps / 3), steps};
+    const Stage lu{&Kernel::lu, steps * (area - steps * steps / 3), steps};
     // The card searches each long column for its pivot at the speed of its memory.
-    return {{lu}, {lu, {Kernel::sweep, 4 * (area - steps * steps)}}, area, area, area};
+    return {{lu}, {lu, {&Kernel::sweep, 4 * (area - steps * steps)}}, area, area, area};
   }
 
   void run(Solver& solver) const override {

@@ -16,7 +16,7 @@ class Getri final : public Routine {
 
   [[nodiscard]] Effort effort() const override {
     const double n = real(a_.rows);
-    return {{{{Kernel::inversion, 4 * n * n * n / 3, n}}}, {solving(n, n), solving(n, n)}, n * n, n * n, 2 * n * n};
+    return {{{{&Kernel::inversion, 4 * n * n * n / 3, n}}}, {solving(n, n), solving(n, n)}, n * n, n * n, 2 * n * n};
   }
 
   void run(Solver& solver) const override {

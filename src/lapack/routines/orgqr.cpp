@@ -19,7 +19,7 @@ class Orgqr final : public Routine {
 
   [[nodiscard]] Effort effort() const override {
     const double m = real(a_.rows), n = real(a_.cols), k = real(tau_.rows);
-    const Stage forming{Kernel::reflection, k * (4 * m * n - 2 * (m + n) * k + 4 * k * k / 3), k};
+    const Stage forming{&Kernel::reflection, k * (4 * m * n - 2 * (m + n) * k + 4 * k * k / 3), k};
     return {{forming}, {forming}, k * (m - k / 2), m * n, 1.3 * m * n};
   }
 

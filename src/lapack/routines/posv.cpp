@@ -19,7 +19,7 @@ class Posv final : public Routine {
 
   [[nodiscard]] Effort effort() const override {
     const double n = real(a_.rows), columns = real(b_.cols), moved = n * (n / 2 + columns);
-    const Stage cholesky{Kernel::cholesky, n * n * n / 3, n}, solve = solving(n, columns);
+    const Stage cholesky{&Kernel::cholesky, n * n * n / 3, n}, solve = solving(n, columns);
     return {{cholesky, solve, solve},
             {cholesky, solve, solve},
             moved,

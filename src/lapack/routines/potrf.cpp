@@ -16,7 +16,7 @@ class Potrf final : public Routine {
 
   [[nodiscard]] Effort effort() const override {
     const double n = real(a_.rows);
-    const Stage cholesky{Kernel::cholesky, n * n * n / 3, n};
+    const Stage cholesky{&Kernel::cholesky, n * n * n / 3, n};
     return {{cholesky}, {cholesky}, n * n / 2, n * n / 2, (a_.mask.part == Uplo::upper ? 2 : 1) * n * n};
   }
 

@@ -14,8 +14,11 @@ class Potri final : public Routine {
 
   [[nodiscard]] Effort effort() const override {
     const double n = real(a_.rows);
-    return {
-        {{{Kernel::inversion, 2 * n * n * n / 3, n}}}, {solving(n, n), solving(n, n)}, n * n / 2, n * n / 2, 2 * n * n};
+    return {{{{&Kernel::inversion, 2 * n * n * n / 3, n}}},
+            {solving(n, n), solving(n, n)},
+            n * n / 2,
+            n * n / 2,
+            2 * n * n};
   }
 
   // The card's own potri takes twice as long as a solve and a product of the whole square.

@@ -8,7 +8,7 @@ class Syevx final : public HermitianEigenproblem {
  public:
   explicit Syevx(const Arguments& call)
       : HermitianEigenproblem(
-            call, Method::by_value,
+            call, Method::bisection,
             {.job = 1, .range = 2, .uplo = 3, .a = 5, .values = 13, .z = 14, .work = 16, .failures = 19}) {
     require_workspaces(call, {(is_real() ? 8 : 2) * std::max<Index>(order(), 1)});
   }

@@ -18,7 +18,7 @@ class Trtri final : public Routine {
 
   [[nodiscard]] Effort effort() const override {
     const double n = real(a_.rows);
-    return {{{{Kernel::inversion, n * n * n / 3, n}}}, {solving(n, n)}, n * n / 2, n * n / 2, 2 * n * n};
+    return {{{{&Kernel::inversion, n * n * n / 3, n}}}, {solving(n, n)}, n * n / 2, n * n / 2, 2 * n * n};
   }
 
   // The card's own trtri takes four times as long as a solve of the whole square.
