@@ -12,14 +12,15 @@ constexpr double lead_of_other_libraries = 2.5;
 
 double flops_of(const Stage& stage, Type type) { return stage.flops * (is_complex(type) ? 4 : 1); }
 
-// The shares were fitted on data-centre cards, where a low one means that the memory is the limit. By their published
-// figures, cards with weak FP64 have at least an eighth of that bandwidth for each single-precision flop.
-double flops_a_second(const Card& card, Type type, double share) {
-  constexpr double low_share = 0.25, weaker_memory = 8;
+// The shares were fitted on data-centre cards, where what a stage takes beyond a product of its flops is spent on
+// memory. By their published figures, cards with weak FP64 have at least an eighth of that bandwidth for each
+// single-precision flop.
+double seconds_a_flop(const Card& card, Type type, double share, double share_of_product) {
+  constexpr double weaker_memory = 8;
   const double in_single = card.single_flops / card.single_boost, in_double = card.double_flops;
   const double peak = is_single(type) ? in_single : in_double;
-  if (share >= low_share || in_double * weaker_memory > in_single) return share * peak;
-  return std::min(share * in_single / weaker_memory, low_share * peak);
+  if (in_double * weaker_memory > in_single) return 1 / (share * peak);
+  return 1 / (share_of_product * peak) + std::max(0.0, 1 / share - 1 / share_of_product) * weaker_memory / in_single;
 }
 
 }  // namespace
@@ -64,7 +65,8 @@ std::optional<double> gpu_seconds(const Effort& effort, Type type, const Host& h
     const CardRates& rate = (model.*stage.kernel).card;
     const double order = std::max(stage.order, 1.0);
     const double share = rate.share * order / (order + rate.half_order);
-    computing += flops_of(stage, type) / flops_a_second(card, type, share) + rate.seconds_a_stage +
+    computing += flops_of(stage, type) * seconds_a_flop(card, type, share, model.product.card.share) +
+                 rate.seconds_a_stage +
                  stage.order * rate.seconds_a_step * (is_complex(type) ? model.complex_step_factor : 1);
   }
   computing /= card.lapack_speed;

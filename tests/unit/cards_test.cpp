@@ -1,6 +1,8 @@
 // What is known of NVIDIA's cards, drivers and libraries without asking them.
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "cuda/deny_list.hpp"
 #include "cuda/first_look.hpp"
 #include "cuda/fitness.hpp"
@@ -37,6 +39,14 @@ TEST(GamingCards, AnEigenproblemWaitsForTheMemoryMoreThanForFp64) {
   };
   EXPECT_EQ(reason_of("dsyevd 8192", rtx_4090), "faster");
   EXPECT_EQ(reason_of("dsyevd 8192", rtx_3060), "cpu-faster");
+}
+
+TEST(GamingCards, ALargeFactorisationRunsNearTheRateOfTheirFp64) {
+  const LapackProblem problem(parse_shape("dgetrf 16384"), lapack::Sample::Data::none);
+  const double at_peak = 2 * std::pow(16384, 3) / 3 / rtx_3060.double_flops;
+  const double estimate = problem.call().gpu_seconds({eight_cores, {&rtx_3060, 1}}, 1).value_or(0);
+  EXPECT_GT(estimate, at_peak);
+  EXPECT_LT(estimate, 2 * at_peak);
 }
 
 TEST(GamingCards, EmulationSpeedsUpProductsButNotLapack) {
