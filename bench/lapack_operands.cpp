@@ -58,7 +58,7 @@ void LapackOperands::set(const LapackShape& shape, Contents contents) {
     ++position;
     if (!lapack::is_one_of(letter, "avptw")) continue;
     const int ordinal = seen[letter]++;
-    const Index cols = wants_all_vectors ? longest : std::max(extents[0].cols, extents[1].cols);
+    const Index cols = wants_all_vectors && ordinal > 0 ? longest : extents[std::min(ordinal, 1)].cols;
     const Index elements = letter == 'a' ? arguments_.integer(position + 1) * cols : scratch;
     std::byte* const memory = memory_for(letter, ordinal, std::max<Index>(elements, 1) * size);
     arguments_.addresses[position - 1] = memory;

@@ -33,6 +33,10 @@ Sample::Sample(Symbol symbol, std::span<const Index> sizes, std::string_view opt
     first_matrix_ = {own[options.starts_with('R') ? 1 : 0], own[2]};
   }
   const Index shorter = std::min(first_matrix_.rows, first_matrix_.cols);
+  // Padding a wide matrix to its width would take the square of that in memory.
+  const Index first_rows = std::max<Index>(first_matrix_.rows, 1);
+  later_rows_ = own.size() == 2 && options.find('A') == std::string_view::npos ? first_rows : rows_;
+  const std::size_t first = letters.find('a');
   const Index workspace = std::min<Index>(8 * shorter * shorter + 256 * (rows_ + later_cols_) + 8192, INT32_MAX);
 
   std::size_t sizes_taken = 0;
@@ -44,17 +48,16 @@ Sample::Sample(Symbol symbol, std::span<const Index> sizes, std::string_view opt
     if (is_option(letter))
       scalar = static_cast<unsigned char>(options_taken < options.size() ? options[options_taken++] : letter);
     if (letter == 'n' || letter == 'm') scalar = own[sizes_taken++];
-    if (letter == 'l' || letter == 'q' || letter == 'i') scalar = letter == 'l' ? rows_ : letter == 'q' ? workspace : 1;
+    if (letter == 'l') scalar = index == first + 1 ? first_rows : later_rows_;
+    if (letter == 'q' || letter == 'i') scalar = letter == 'q' ? workspace : 1;
     if (letter == 'b') scalar = std::clamp<Index>(shorter, 1, 32);
     // As RCOND or as a bound it leaves all of a well-conditioned problem, and as a norm any positive number will do.
     if (letter == 'r')
       scalar = is_single(symbol.type) ? std::bit_cast<std::int32_t>(0x1p-20F) : std::bit_cast<std::int64_t>(0x1p-20);
     if (data == Data::none || !is_one_of(letter, "avptw")) continue;
     // Pages that are never touched cost nothing.
-    const Index cols = index == letters.find('a') ? first_matrix_.cols : later_cols_;
-    const Index elements = letter == 'a'                    ? rows_ * std::max<Index>(cols, 1)
-                           : letter == 'p' || letter == 't' ? rows_
-                                                            : workspace;
+    const Index area = index == first ? first_rows * std::max<Index>(first_matrix_.cols, 1) : later_rows_ * later_cols_;
+    const Index elements = letter == 'a' ? area : letter == 'p' || letter == 't' ? rows_ : workspace;
     arguments_.addresses[index] =
         buffers_.emplace_back(elements * std::max<Index>(element_size(symbol.type), 8)).data();
   }
@@ -67,7 +70,7 @@ void Sample::fill() {
   const HostBlock matrix = arguments_.matrix(first, first_matrix_.rows, first_matrix_.cols);
   for (int position = 1; const char letter : signature.text()) {
     if (letter == 'a')
-      fill_matrix(position == first ? matrix : arguments_.matrix(position, rows_, later_cols_), position);
+      fill_matrix(position == first ? matrix : arguments_.matrix(position, later_rows_, later_cols_), position);
     if (letter == 't') fill_tau(matrix, arguments_.vector(position, std::min(matrix.rows, matrix.cols)));
     if (auto* const pivots = static_cast<std::int32_t*>(arguments_.address(position)); letter == 'p')
       std::iota(pivots, pivots + rows_, 1);

@@ -35,6 +35,7 @@ class Sample {
   std::vector<HostBuffer> buffers_;
   Extent first_matrix_{};
   Index rows_ = 1;
+  Index later_rows_ = 1;
   Index later_cols_ = 1;
 };
 
