@@ -123,11 +123,16 @@ void Runtime::serve(const Operation& operation, const CpuTraits& cpu, FunctionRe
     books_.begin(posting, operation, host, mode());
   }
   Decision decision;
-  if (!offload(gpu_, operation, host, {.mode = mode(), .savings_passed_up = savings_passed_up_}, decision)) on_cpu();
-  const QuietArithmetic arithmetic;
-  // The first look can be wrong, so a start is tried all the same once it would pay.
-  if (decision.reason == Reason::start_up || decision.reason == Reason::no_gpu)
+  const bool is_done =
+      offload(gpu_, operation, host, {.mode = mode(), .savings_passed_up = savings_passed_up_}, decision);
+  // The first look can be wrong, so a start is tried all the same once it would pay. This comes before the CPU's work,
+  // for the threads that call meanwhile.
+  if (decision.reason == Reason::start_up || decision.reason == Reason::no_gpu) {
+    const QuietArithmetic arithmetic;
     savings_passed_up_ += decision.cpu_seconds - decision.gpu_seconds;
+  }
+  if (!is_done) on_cpu();
+  const QuietArithmetic arithmetic;
   if (decision.reason == Reason::no_gpu && settings_.requires_gpu) insist_on_gpu();
   books_.end(posting, operation, decision, gpu_);
   const double seconds = started == 0 ? 0 : std::max(now() - started, 1e-9);

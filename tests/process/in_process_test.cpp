@@ -136,6 +136,11 @@ TEST(InProcess, CopyThreadsFitWhatIsAllowed) {
   EXPECT_TRUE(succeeds("test $(nproc) = 1 || scenario print_copy_threads 2 | grep copy_threads=1"));
 }
 
+TEST(InProcess, CallsThatAreStillOnTheCpuCountTowardsTheStart) {
+  EXPECT_TRUE(
+      succeeds(over_netlib + "LIFTBLAS_GPU=auto scenario one_product_split_among_threads", {"reason=start-up"}));
+}
+
 TEST(InProcess, NoThreadNeedsToBeHad) { EXPECT_TRUE(succeeds(over_netlib + "scenario no_thread_to_be_had")); }
 
 TEST(InProcess, AnIdleProgramUsesNoProcessorAndGivesMemoryBack) { EXPECT_TRUE(succeeds("scenario idle")); }

@@ -44,6 +44,20 @@ SCENARIO(many_threads) {
   require(resident_megabytes() - before < 2, "memory grew by " + std::to_string(resident_megabytes() - before));
 }
 
+// Over Netlib's BLAS no one of these products pays for the start, and the last begins before the first ends.
+SCENARIO(one_product_split_among_threads) {
+  std::vector<Product> parts(12, Product(700));
+  {
+    std::vector<std::jthread> threads;
+    for (Product& part : parts) {
+      threads.emplace_back([&part] { part.run(dgemm_); });
+      nap(0.002);
+    }
+  }
+  require(liftblas_status() == LIFTBLAS_READY, liftblas_status_reason());
+  for (const Product& part : parts) require(part.is_right());
+}
+
 SCENARIO(small_stack) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
