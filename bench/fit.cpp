@@ -47,7 +47,7 @@ struct Level3 {
 struct Lapack {
   using Model = lapack::CostModel;
   // Its recordings are from few hosts, so it is fitted to a CPU that is this much faster.
-  static constexpr double lead_of_other_hosts = 1.25;
+  static constexpr double lead_of_other_hosts = 1.1;
   static inline const std::vector parameters{
 #include "lapack/cost_model.inc"
   };
@@ -72,10 +72,10 @@ struct Lapack {
 #undef NUMBER
 
 // Against a gain that is missed by the same factor.
-constexpr double weight_of_loss = 30;
+constexpr double weight_of_loss = 50;
 constexpr double weight_of_estimates = 0.1;
 // Holds the numbers that the recordings say little about.
-constexpr double weight_of_change = 5e-4;
+constexpr double weight_of_change = 5e-3;
 // Routes count as uncertain within this factor of the break-even, so that no call is fitted by a hair.
 constexpr double blur = 1.1;
 
@@ -94,7 +94,7 @@ struct Score {
     const double fast_cpu = recorded.cpu_seconds / lead_of_other_hosts;
     const double gain = std::log(fast_cpu / recorded.gpu_seconds);
     cost += gain > 0 ? (1 - chance_of_gpu) * gain : -chance_of_gpu * gain * weight_of_loss;
-    if (recorded.cpu_seconds > least_gpu_seconds)
+    if (std::max(cpu, recorded.cpu_seconds) > least_gpu_seconds)
       cost += weight_of_estimates * (square(std::log(cpu / fast_cpu)) + square(std::log(gpu / recorded.gpu_seconds)));
     const double routed = lead > 0 ? recorded.gpu_seconds : recorded.cpu_seconds;
     ++calls;
@@ -152,12 +152,13 @@ class Fitter {
     return score;
   }
 
-  // The files weigh the same, however many hosts each has.
+  // A file weighs as the root of its calls, so that neither a long one nor a short one decides alone.
   [[nodiscard]] double cost_of(Model model) const {
+    constexpr double calls_of_unit_weight = 200;
     double cost = 0;
     for (const File& file : files_) {
       const Score score = score_of(file, model);
-      cost += score.cost / score.calls;
+      cost += score.cost / std::sqrt(score.calls * calls_of_unit_weight);
     }
     Model present;
     for (const auto& [name, in] : Kind::parameters)

@@ -23,13 +23,15 @@ double cpu_memory_seconds(const Call& call, const Host& host, double cores, cons
   const double a = bytes_of(call, Operand::a);
   const double b = bytes_of(call, Operand::b) * (call.family == Family::gemm ? model.packing_b_of_gemm : 1);
   // A symmetric matrix is packed in full.
-  const double factors = (is_symmetric_product(call.family) ? 2 * a : a) + b;
+  const double factors = (is_symmetric_product(call.family) ? model.packing_symmetric : 1) * a + b;
   const double packed = factors * (is_complex(call.type) ? model.packing_complex : model.packing_real);
   const double c = bytes_of(call, Operand::c);
   const double result = c * (reads_result(call) ? model.updating_result : model.clearing_and_updating_result) *
                         (c < cores * model.cache_bytes_a_core ? model.share_of_cached_result : 1);
   const double unshared = is_in_place(call.family) ? model.packing_triangle_on_each_thread * a : 0;
-  return ((packed + result) / memory_speed_up(cores) + unshared) / host.core_byte_rate;
+  const double thinnest = real(std::min({call.m, call.n, call.k}));
+  const double passes = thinnest / (thinnest + model.thin_size_of_half_the_traffic);
+  return (passes * (packed + result) / memory_speed_up(cores) + unshared) / host.core_byte_rate;
 }
 
 double cpu_meeting_seconds(const Call& call, double cores, const CostModel& model) {

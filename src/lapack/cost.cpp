@@ -45,8 +45,8 @@ double cpu_seconds(const Effort& effort, Type type, const Host& host, const Cost
     // OpenBLAS solves for a few columns on one core.
     const bool is_serial = rate.order_a_core == 0 || (stage.kernel == &Kernel::sweep && host.is_openblas);
     const double busy_cores = is_serial ? 1 : std::min(cores, 1 + width / rate.order_a_core);
-    const double share = rate.share * order / (order + rate.half_order) * (is_single(type) ? rate.single_gain : 1) *
-                         (is_complex(type) ? rate.complex_gain : 1);
+    const double share = (rate.thin_share + rate.share * order / (order + rate.half_order)) *
+                         (is_single(type) ? rate.single_gain : 1) * (is_complex(type) ? rate.complex_gain : 1);
     const double streaming = rate.streaming_order == 0 ? 1 : 1 + order / rate.streaming_order;
     seconds += flops_of(stage, type) * streaming / (host.core_flops * busy_cores * share);
     if (!is_serial) seconds += order * rate.meeting_seconds * std::sqrt(cores - 1);

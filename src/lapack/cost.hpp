@@ -13,6 +13,8 @@ struct CpuRates {
   double share = 1;
   // The order at which it reaches half of that.
   double half_order = 0;
+  // What it has besides at any order, since a few long columns run at the speed of level 2.
+  double thin_share = 0;
   // The order at which waiting for memory has halved it again, if each step reads the whole matrix. Else 0.
   double streaming_order = 0;
   // The order that keeps one more core busy. 0 if it runs on one.
@@ -52,6 +54,7 @@ struct CostModel {
   Rates product;        // and triangular solves with many columns
   Rates sweep;          // level 2: bound by the memory
   Rates guarded_sweep;  // a solve that watches for overflow, on one core
+  Rates norm;           // the largest element, which drivers look for on one core
   Rates lu;
   Rates cholesky;
   Rates inversion;  // of a triangle
@@ -79,8 +82,8 @@ struct Stage {
 };
 
 struct Effort {
-  std::array<Stage, 5> on_cpu;
-  std::array<Stage, 5> on_gpu;
+  std::array<Stage, 6> on_cpu;
+  std::array<Stage, 3> on_gpu;
   // In elements.
   double up = 0;
   double down = 0;

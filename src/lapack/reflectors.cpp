@@ -68,8 +68,8 @@ Stage factoring_qr(double rows, double cols) {
 }
 
 Stage reflecting(double length, double count, double vectors) {
-  // Joining the reflectors into blocks is as much work as so many more vectors.
-  constexpr double joining = 16;
+  // Joining the reflectors into blocks is as much work as so many more vectors. Those of one block go one by one.
+  const double joining = count > 32 ? 16 : 0;
   return {&Kernel::reflection, 2 * count * (2 * length - count) * (vectors + joining), count};
 }
 

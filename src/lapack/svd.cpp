@@ -34,7 +34,8 @@ Effort effort_of_svd(double longer, double shorter) {
   const bool is_long = longer > 1.7 * shorter;
   return {{Stage{&Kernel::bidiagonal, is_long ? 8 * cube / 3 : 2 * qr_flops, shorter},
            {&Kernel::qr, is_long ? qr_flops : 0, shorter},
-           {&Kernel::values, 60 * shorter * shorter, shorter}},
+           {&Kernel::values, 60 * shorter * shorter, shorter},
+           {&Kernel::norm, longer * shorter}},
           {Stage{&Kernel::polar_svd, 20 * cube, shorter},
            longer > shorter ? Stage{&Kernel::qr, qr_flops, shorter} : Stage{}},
           longer * shorter,
@@ -68,8 +69,8 @@ Effort SingularValues::effort() const {
   const double n = real(shorter()), outputs = real(whole(u_).area()) + real(whole(vt_).area());
   const double sides = (job_u_ == 'N' ? 0 : 1) + (job_v_ == 'N' ? 0 : 1);
   Effort effort = effort_of_svd(real(longer()), n);
-  effort.on_cpu[3] = {&Kernel::reflection, 2 * n * outputs, n};
-  effort.on_cpu[4] = uses_qr_iteration_ ? Stage{&Kernel::rotations, 4 * sides * n * n * n, n}
+  effort.on_cpu[4] = {&Kernel::reflection, 2 * n * outputs, n};
+  effort.on_cpu[5] = uses_qr_iteration_ ? Stage{&Kernel::rotations, 4 * sides * n * n * n, n}
                                         : Stage{&Kernel::dividing, 30 * sides * n * n, n};
   if (longer() > shorter()) effort.on_gpu[2] = {&Kernel::reflection, 4 * n * outputs, n};
   effort.down = outputs;

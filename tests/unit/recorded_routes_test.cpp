@@ -11,8 +11,14 @@
 namespace liftblas {
 namespace {
 
+struct Recorded {
+  std::string file;
+  std::size_t percent_near_best = 90;
+};
+
 template <class Decide>
-void expect_never_slower_and_mostly_near_the_best(const std::string& file, const Decide& decide_on) {
+void expect_never_slower_and_mostly_near_the_best(const Recorded& recorded, const Decide& decide_on) {
+  const std::string& file = recorded.file;
   for (const bench::Recording& recording :
        bench::read_recordings(LIFTBLAS_TEST_SOURCE "/../bench/recordings/" + file)) {
     ASSERT_GE(recording.calls.size(), 30U);
@@ -22,12 +28,14 @@ void expect_never_slower_and_mostly_near_the_best(const std::string& file, const
       EXPECT_LE(routed, 1.1 * cpu) << text << " on " << recording.host.threads << " cores";
       near_best += routed <= 1.5 * std::min(cpu, gpu) ? 1 : 0;
     }
-    EXPECT_GE(near_best * 100, recording.calls.size() * 90) << file;
+    EXPECT_GE(near_best * 100, recording.calls.size() * recorded.percent_near_best) << file;
   }
 }
 
 TEST(RecordedRoutes, OfLevelThreeAreNeverSlowerThanTheCpuAndMostlyNearTheBest) {
-  for (const char* file : {"grid.tsv", "random.tsv"}) {
+  // A slow host, and thin calls that gain little, miss more gains.
+  for (const Recorded& file :
+       {Recorded{"grid.tsv"}, {"random.tsv"}, {"random-avx2.tsv", 80}, {"thin.tsv", 80}, {"thin-two-cores.tsv", 70}}) {
     expect_never_slower_and_mostly_near_the_best(file, [](const std::string& text, const Machine& machine) {
       return decide(parse_call(text), machine, {.mode = LIFTBLAS_GPU_EAGER});
     });
@@ -35,7 +43,14 @@ TEST(RecordedRoutes, OfLevelThreeAreNeverSlowerThanTheCpuAndMostlyNearTheBest) {
 }
 
 TEST(RecordedRoutes, OfSolversAreNeverSlowerThanTheCpuAndMostlyNearTheBest) {
-  for (const char* file : {"lapack.tsv", "lapack-large.tsv", "lapack-two-cores.tsv"}) {
+  for (const Recorded& file : {Recorded{"lapack.tsv"},
+                               {"lapack-large.tsv"},
+                               {"lapack-two-cores.tsv"},
+                               {"lapack-avx2.tsv"},
+                               {"lapack-grid.tsv"},
+                               {"lapack-h200.tsv", 85},
+                               {"lapack-thin.tsv"},
+                               {"lapack-thin-two-cores.tsv"}}) {
     expect_never_slower_and_mostly_near_the_best(file, [](const std::string& text, const Machine& machine) {
       const LapackProblem problem(parse_shape(text), lapack::Sample::Data::none);
       return decide(problem.call(), machine, {.mode = LIFTBLAS_GPU_EAGER});

@@ -33,9 +33,13 @@ class Gels final : public Routine {
 
   [[nodiscard]] Effort effort() const override {
     const double length = real(b_.rows), rank = real(rank_), columns = real(b_.cols), moved = length * (rank + columns);
-    const std::array<Stage, 5> stages{factoring_qr(length, rank), reflecting(length, rank, columns),
-                                      solving(rank, columns)};
-    return {stages, stages, moved, moved, moved + (is_wide() ? 1.1 : 0.1) * length * rank};
+    const Stage qr = factoring_qr(length, rank), apply = reflecting(length, rank, columns),
+                solve = solving(rank, columns);
+    return {{qr, apply, solve, {&Kernel::norm, moved}},
+            {qr, apply, solve},
+            moved,
+            moved,
+            moved + (is_wide() ? 1.1 : 0.1) * length * rank};
   }
 
   void run(Solver& solver) const override {

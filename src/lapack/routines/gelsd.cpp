@@ -25,7 +25,8 @@ class Gelsd final : public Routine {
   [[nodiscard]] Effort effort() const override {
     const double n = real(std::min(a_.rows, a_.cols)), sides = real(whole(b_).area());
     Effort effort = effort_of_svd(real(b_.rows), n);
-    effort.on_cpu[3] = effort.on_gpu[2] = {&Kernel::reflection, 4 * n * sides, n};
+    effort.on_cpu[4] = effort.on_gpu[2] = {&Kernel::reflection, 4 * n * sides, n};
+    effort.on_cpu[5] = {&Kernel::norm, sides};
     effort.up += sides;
     effort.down = sides;
     effort.on_card += 2 * sides + (a_.rows < a_.cols ? real(whole(a_).area()) : 0);
