@@ -76,7 +76,8 @@ class Tuner {
       fit(card_.link_rate, card.link_rate, 1.25, transfers);
       fit(card_.single_flops, card.single_flops, 1.25, singles);
       fit(card_.double_flops, card.double_flops, 1.25, doubles);
-      if (emulates) fit(card_.emulated_flops, card.emulated_flops, 4, squares);
+      // No published peak bounds this one, so the whole call's rate does.
+      if (emulates) fit(card_.emulated_flops, flops(squares[0].call) / squares[0].seconds, 1.25, squares);
     }
     fit(host_.lapack_speed, 1, 8, solves_on_cpu);
     // Without cuSOLVER there are none.
