@@ -22,6 +22,14 @@ Number element_of(const HostBlock& matrix, Index row, Index col) {
   return row == col && matrix.mask.real_diagonal ? value.real() : value;
 }
 
+// Squares near overflow or underflow say nothing, and a wrong element may be what took them there.
+void require_in_range(const Sampled& x) {
+  double total = 0;
+  for (Index i = 0; i < x.size(); ++i) total += x.weight(i);
+  const bool is_zero = std::ranges::all_of(x.values, [](Number value) { return value == Number{}; });
+  if (!(total < 0x1p900 && (total > 0x1p-900 || is_zero))) throw Declined{Reason::unfit_input};
+}
+
 }  // namespace
 
 Sampled Sampled::of(std::span<const Number> values) {
@@ -46,6 +54,10 @@ Sampled Sampled::scaled(std::span<const Number> factors) const {
     result.squares[i] *= square(factors[i]);
   }
   return result;
+}
+
+Sampled Sampled::divided_by(double norm) const {
+  return norm > 0 ? scaled(std::vector<Number>(values.size(), 1 / norm)) : *this;
 }
 
 Sampled Sampled::swapped(std::span<const Index> pivots, bool undoes) const {
@@ -82,6 +94,7 @@ Sampled Probe::random(Index length) {
 
 template <class T>
 void Probe::add_product(const HostBlock& matrix, const Sampled& x, Op op, Sampled& y) {
+  require_in_range(x);
   longest_ = std::max({longest_, matrix.rows, matrix.cols});
   // Each piece has its own part of y, and long sums take several rounds.
   const Index span = std::min<Index>(x.size(), elements_a_piece / 64);
@@ -159,6 +172,7 @@ Sampled Probe::reflect_by_rows(const HostBlock& factors, std::span<const Number>
 
 void Probe::require_equal(const Sampled& left, const Sampled& right) const {
   const Sampled difference = left.minus(right);
+  require_in_range(difference);
   double residual = 0;
   double terms = 0;
   for (Index i = 0; i < difference.size(); ++i) {
@@ -166,9 +180,7 @@ void Probe::require_equal(const Sampled& left, const Sampled& right) const {
     terms += difference.squares[i];
   }
   const double allowed = tolerance * solver_.epsilon() * std::sqrt(static_cast<double>(longest_ + 16) * terms);
-  // Squares that have overflowed or underflowed say nothing.
-  const bool can_judge = std::isfinite(terms) && (terms == 0 || terms > 0x1p-900);
-  if (can_judge && !(std::sqrt(residual) <= allowed)) throw WrongResult{std::sqrt(residual) / allowed};
+  if (!(std::sqrt(residual) <= allowed)) throw WrongResult{std::sqrt(residual) / allowed};
 }
 
 void Probe::require_orthonormal_columns(const HostBlock& matrix) {

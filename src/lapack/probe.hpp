@@ -1,6 +1,6 @@
 // LIFTBLAS_VERIFY for LAPACK. A routine states its result as an equation between products of matrices in host memory,
 // and both sides are applied to a random vector, in O(n^2). So a residual is judged, however ill-conditioned the
-// problem.
+// problem. A result that is too large or too small to judge is declined.
 #pragma once
 
 #include <random>
@@ -24,12 +24,14 @@ struct Sampled {
   static Sampled of(std::span<const Number> values);
 
   [[nodiscard]] Index size() const { return std::ssize(values); }
-  // Cut short, or with zeros added.
   // What its rounding goes with. Terms of one sign, as in data that are not centred, add up to more than their squares.
   [[nodiscard]] double weight(Index i) const;
+  // Cut short, or with zeros added.
   [[nodiscard]] Sampled resized(Index length) const;
   // diag(factors) * this
   [[nodiscard]] Sampled scaled(std::span<const Number> factors) const;
+  // Keeps in range an equation that applies a matrix of that norm twice.
+  [[nodiscard]] Sampled divided_by(double norm) const;
   // With the row interchanges of `pivots`, which count from 1, or with their inverse.
   [[nodiscard]] Sampled swapped(std::span<const Index> pivots, bool undoes = false) const;
   [[nodiscard]] Sampled minus(const Sampled& other) const;

@@ -99,7 +99,7 @@ void SingularValues::run(Solver& solver) const {
 
 void SingularValues::check(Probe& probe, const HostBlock& a, std::span<const Number> values) const {
   require_same_squares(probe, values, probe.times(a, ones(a.cols)));
-  const Sampled x = probe.random(shorter());
+  const Sampled x = probe.random(shorter()).divided_by(values.front().real());
   const Sampled stretched = x.scaled(values);
   const auto left = [&](const Sampled& y) { return probe.times(u_, y.resized(u_.cols)); };
   const auto right = [&](const Sampled& y) { return probe.times(vt_, y.resized(vt_.rows), Op::adjoint); };

@@ -12,12 +12,18 @@ using Number = std::atomic<std::int64_t>;
 inline constexpr int most_devices = 8;
 
 enum Corruption : std::uint8_t {
-  one_element,    // the first is 1 too large
-  zeros,          // the whole result
-  missing_panel,  // the second quarter of each sum's terms
-  stale_block,    // the first half of the columns keeps what was there
-  swapped_blocks  // the halves of the columns, or of the only column, change places
+  one_element,     // the first is 1 too large
+  zeros,           // the whole result
+  missing_panel,   // the second quarter of each sum's terms
+  stale_block,     // the first half of the columns keeps what was there
+  swapped_blocks,  // the halves of the columns, or of the only column, change places
+  huge_element     // the first is finite but its square is not, as when a bit of its exponent flips
 };
+
+inline constexpr std::array corruptions{one_element, zeros, missing_panel, stale_block, swapped_blocks, huge_element};
+
+template <class Real>
+inline constexpr auto huge_value = static_cast<Real>(sizeof(Real) == sizeof(float) ? 0x1p100 : 0x1p600);
 
 struct Controls {
   Number devices{1};

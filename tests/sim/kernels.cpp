@@ -27,6 +27,7 @@ class Kernel {
     run();
     for (Index i = 0; i < std::ssize(stale); ++i) nth(i) = stale[i];
     if (corruption == one_element) nth(0) += RealOf<T>{1};
+    if (corruption == huge_element) nth(0) = huge_value<RealOf<T>>;
     for (Index i = 0; corruption == zeros && i < op_.m * op_.n; ++i) nth(i) = T{};
     const Index half = op_.n > 1 ? op_.n / 2 * op_.m : op_.m / 2;
     for (Index i = 0; corruption == swapped_blocks && i < half; ++i) std::swap(nth(i), nth(i + half));

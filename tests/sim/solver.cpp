@@ -102,6 +102,7 @@ class Step {
     outcome_.info = run();
     for (Index i = 0; i < std::ssize(stale); ++i) nth(i) = stale[i];
     if (corruption == one_element) nth(0) += Real{1};
+    if (corruption == huge_element) nth(0) = huge_value<Real>;
     for (Index i = 0; corruption == zeros && i < count; ++i) nth(i) = {};
     for (Index i = count / 4; corruption == missing_panel && i < count / 4 + (count + 3) / 4; ++i) nth(i) = {};
     const Index half = result.cols > 1 ? Index{result.cols / 2} * result.rows : result.rows / 2;

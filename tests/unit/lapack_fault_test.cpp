@@ -111,8 +111,7 @@ TEST_P(LapackMishaps, VerifyingCatchesEachKindOfCorruption) {
   // A unit diagonal is no part of a result, and is where one kind strikes.
   if (GetParam().stem == "trtri") problem_ = make_problem("UN");
   int alarms = 0;
-  for (const sim::Corruption kind :
-       {sim::one_element, sim::zeros, sim::missing_panel, sim::stale_block, sim::swapped_blocks}) {
+  for (const sim::Corruption kind : sim::corruptions) {
     int caught = 0;
     for (long computation = 1; !HasFailure(); ++computation) {
       SCOPED_TRACE("kind " + std::to_string(kind) + ", computation " + std::to_string(computation));

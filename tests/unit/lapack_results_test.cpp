@@ -166,6 +166,16 @@ TEST_F(LapackCases, AnEstimateThatNearsOverflowIsTheCpus) {
     EXPECT_EQ(run("trcon", {Type::s, "1UU", {order}}, bidiagonal), Reason::unfit_input);
 }
 
+TEST_F(LapackCases, ASolutionThatVerifyingCannotJudgeIsTheCpusAndTheGpuStays) {
+  for (const double scale : {0x1p300, 0x1p-300}) {
+    const auto apart = [&](std::size_t array, Index, Index, Number value) {
+      return array == 0 ? value * scale : value / scale;
+    };
+    EXPECT_EQ(run("trtrs", {Type::d, "UNN", {30, 3}}, apart), Reason::unfit_input);
+    EXPECT_EQ(run("trtrs", {Type::d, "UNN", {30, 3}}), Reason::always);
+  }
+}
+
 // The card's factors go to Netlib's routine and to the card's.
 TEST_F(LapackCases, FactorsWorkOnEitherSide) {
   for (const Type type : types) {

@@ -116,8 +116,7 @@ TEST_P(Verifying, RaisesNoFalseAlarmOnLongSums) {
 // `call` passes as the device computes it, and is caught with each corruption.
 void expect_each_corruption_caught(const std::function<RigOptions()>& options, const Call& call,
                                    const std::function<void()>& reset) {
-  for (const sim::Corruption corruption :
-       {sim::one_element, sim::zeros, sim::missing_panel, sim::stale_block, sim::swapped_blocks}) {
+  for (const sim::Corruption corruption : sim::corruptions) {
     Rig gpu(options());
     // The self-test must pass, and what is stale must not happen to be right.
     Call other = call;

@@ -65,10 +65,11 @@ class Gelsd final : public Routine {
     // The normal equations hold only if what was cut off is rounding.
     if (rank < order && values[rank].real() > 8 * solver.epsilon() * values.front().real()) return;
     const Sampled x = probe.random(b_.cols);
-    const Sampled residual = probe.times(a_, probe.times(rows_of(b_, a_.cols), x)).minus(probe.times(before, x));
+    const double norm = values.front().real();
+    const Sampled residual =
+        probe.times(a_, probe.times(rows_of(b_, a_.cols), x)).minus(probe.times(before, x)).divided_by(norm);
     Sampled gradient = probe.times(a_, residual, Op::adjoint);
     // The residual's rounding may lie along A's largest singular vector.
-    const double norm = values.front().real();
     std::ranges::fill(gradient.squares,
                       norm * norm * std::reduce(residual.squares.begin(), residual.squares.end()) / real(a_.cols));
     probe.require_equal(gradient, Sampled{}.resized(a_.cols));
