@@ -38,10 +38,11 @@ void copy_run(bool bypasses_cache, std::byte* to, const std::byte* from, Index b
 
 }  // namespace
 
-HostCopy::Manner HostCopy::upload_manner(Index total_bytes, int threads) {
+HostCopy::Manner HostCopy::upload_manner(Index total_bytes, bool overlaps_downloads, int threads) {
   // Bypassing is faster for each thread, but many threads need the memory bandwidth that the cache saves. Even they
   // gain only in a long upload: the card reads a core's own cache at half speed, so slots must have left it in time.
-  return {Direction::to_slot, threads <= most_bypassing_threads || total_bytes <= 24 << 20};
+  const Index longest_bypass = overlaps_downloads ? 24 << 20 : 192 << 20;
+  return {Direction::to_slot, threads <= most_bypassing_threads || total_bytes <= longest_bypass};
 }
 
 HostCopy::Manner HostCopy::download_manner(Index total_bytes) {

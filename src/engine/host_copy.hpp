@@ -19,7 +19,7 @@ class HostCopy final : public Task {
   };
 
   // For a call that moves `total_bytes` in that direction.
-  static Manner upload_manner(Index total_bytes, int threads);
+  static Manner upload_manner(Index total_bytes, bool overlaps_downloads, int threads);
   static Manner download_manner(Index total_bytes);
 
   // The caller is inside `access`.

@@ -32,7 +32,7 @@ Pipeline::Pipeline(Device& device, CopyPool& pool, Access& access, Volume volume
       down_(device, LIFTBLAS_QUEUE_DOWN, keeps_times),
       up_slicer_(slice_bytes(volume.up, device.slot_bytes())),
       down_slicer_(slice_bytes(volume.down, device.slot_bytes())),
-      up_manner_(HostCopy::upload_manner(volume.up, pool.helpers() + 1)),
+      up_manner_(HostCopy::upload_manner(volume.up, volume.overlaps, pool.helpers() + 1)),
       down_manner_(HostCopy::download_manner(volume.down)) {}
 
 void Pipeline::finish_copies() {

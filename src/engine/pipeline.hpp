@@ -17,6 +17,8 @@ namespace liftblas {
 struct Volume {
   Index up = 0;
   Index down = 0;
+  // Whether downloads run beside the uploads.
+  bool overlaps = true;
 };
 
 // One device's steps on their way: host -> staging slot -> card -> staging slot -> host. It holds only those that are

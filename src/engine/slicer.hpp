@@ -37,8 +37,16 @@ class Slicer {
     };
     const Index capacity = slice_bytes_ / matrix.element_size;
     const Index height = all.rows.size();
-    const Rect rect{take(all.rows, elements_ % height, capacity),
-                    take(all.cols, elements_ / height, std::max<Index>(capacity / height, 1))};
+    const auto next_columns = [&](Index count) {
+      return Rect{take(slice.transfer.rect.rows, elements_ % height, capacity),
+                  take(slice.transfer.rect.cols, elements_ / height, std::max<Index>(count, 1))};
+    };
+    // A triangle's short columns would leave slots half empty, and each slice has its price. But the wider a slice is,
+    // the more of it is beyond the diagonal.
+    const Index full_columns = capacity / height;
+    Index quarters = matrix.mask.part == Uplo::full ? 4 : 12;
+    while (quarters > 4 && matrix.mask.trim(next_columns(full_columns * quarters / 4)).area() > capacity) --quarters;
+    const Rect rect = next_columns(full_columns * quarters / 4);
     slice.elements = elements_ += rect.area();
     slice.rect = matrix.mask.trim(rect);
     const Index skipped = slice.rect.rows.begin - all.rows.begin + (slice.rect.cols.begin - all.cols.begin) * view.ld;

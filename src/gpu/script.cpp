@@ -19,7 +19,7 @@ Script::Script(Run& run, Commitment& commitment, Type type, Index budget, Volume
       type_(type),
       budget_(budget),
       outputs_(type),
-      pipeline_(run.open(0, volume)) {}
+      pipeline_(run.open(0, {.up = volume.up, .down = volume.down, .overlaps = false})) {}
 
 Script::~Script() {
   // Copies that are under way refer to the scans.
