@@ -92,6 +92,7 @@ class Tuner {
 
  private:
   static constexpr double sample_count = 17;
+  static constexpr double quick_seconds = 0.04;
 
   // '#' stands for a size, which doubles up to `largest` while the call is quick.
   Sample measure(const std::string& pattern, Index largest, int copy_threads) {
@@ -99,15 +100,18 @@ class Tuner {
     for (Index size = largest / 16;; size *= 2) {
       std::string text;
       for (const char letter : pattern) text += letter == '#' ? std::to_string(size) : std::string(1, letter);
-      Progress::check_interrupt();
       progress_.show(samples_taken_ / sample_count, text);
       const Call& call = workload_.set(parse_call(text));
       const std::uint64_t before = library_.gpu_calls();
-      const double first = time_call(blas, call);
+      const auto time = [&] {
+        Progress::check_interrupt();
+        return time_call(blas, call);
+      };
+      const std::optional seconds = time_to_route_by(time, copy_threads > 0, size < largest ? quick_seconds : 0);
       if (copy_threads > 0 && library_.gpu_calls() == before) throw Failure(no_gpu, "the GPU did not take " + text);
-      if (size < largest && (first < 0.04 || time_call(blas, call) < 0.04)) continue;
+      if (!seconds) continue;
       ++samples_taken_;
-      return {call, median_time(blas, call, 3, 0.25), copy_threads};
+      return {call, *seconds, copy_threads};
     }
   }
 
@@ -126,9 +130,9 @@ class Tuner {
           problem.restore();
           return lapack_.time(problem.arguments()).seconds;
         };
-        const double second = time();
-        if (size < largest && second < 0.04) continue;
-        samples.push_back({shape, median({second, time(), time()}), on_gpu});
+        const std::optional seconds = time_to_route_by(time, on_gpu, size < largest ? quick_seconds : 0);
+        if (!seconds) continue;
+        samples.push_back({shape, *seconds, on_gpu});
         ++samples_taken_;
         break;
       }

@@ -85,6 +85,15 @@ double median_time(const CpuBlas& blas, const Call& call, int least, double seco
   return median(samples);
 }
 
+std::optional<double> time_to_route_by(FunctionRef<double()> time, bool on_gpu, double shortest) {
+  std::vector<double> samples;
+  for (double spent = 0; samples.size() < 5 || spent < 0.25; spent += samples.back()) {
+    samples.push_back(time());
+    if (samples.back() < shortest) return {};
+  }
+  return on_gpu ? median(samples) : std::ranges::min(samples);
+}
+
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;

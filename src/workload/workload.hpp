@@ -4,12 +4,14 @@
 #include <array>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "blas/cpu_blas.hpp"
 #include "blas/shape.hpp"
 #include "engine/copy_pool.hpp"
 #include "liftblas_device.h"
+#include "system/function_ref.hpp"
 
 namespace liftblas {
 
@@ -47,6 +49,11 @@ double time_call(const CpuBlas& blas, const Call& call, int batch = 1);
 
 // The median of at least `least` samples, and of more while they take less than `seconds` together.
 double median_time(const CpuBlas& blas, const Call& call, int least, double seconds);
+
+// The time that a router can rely on, from several samples of `time`; none if one is under `shortest` seconds.
+// Other programs only add time, so this is the least on the CPU, where that is the safe side, and the median on the
+// GPU.
+std::optional<double> time_to_route_by(FunctionRef<double()> time, bool on_gpu, double shortest);
 
 double median(std::vector<double> values);
 
