@@ -29,7 +29,6 @@ struct Parameter {
 
 struct Level3 {
   using Model = CostModel;
-  static constexpr double lead_of_other_hosts = 1;
   static inline const std::vector parameters{
 #include "blas/cost_model.inc"
   };
@@ -46,8 +45,6 @@ struct Level3 {
 
 struct Lapack {
   using Model = lapack::CostModel;
-  // Its recordings are from few hosts, so it is fitted to a CPU that is this much faster.
-  static constexpr double lead_of_other_hosts = 1.1;
   static inline const std::vector parameters{
 #include "lapack/cost_model.inc"
   };
@@ -71,6 +68,8 @@ struct Lapack {
 
 #undef NUMBER
 
+// The recordings are from few hosts, so the fit is to CPUs that are this much faster.
+constexpr double lead_of_other_hosts = 1.1;
 // Against a gain that is missed by the same factor.
 constexpr double weight_of_loss = 50;
 constexpr double weight_of_estimates = 0.1;
@@ -87,7 +86,7 @@ struct Score {
   int slower = 0;
   int near_best = 0;
 
-  void add(const RecordedCall& recorded, const Estimates& estimates, bool is_tiny, double lead_of_other_hosts) {
+  void add(const RecordedCall& recorded, const Estimates& estimates, bool is_tiny) {
     const double cpu = estimates.cpu, gpu = estimates.gpu.value_or(cpu);
     const double lead = is_tiny ? -INFINITY : std::log(cpu / std::max(gpu * safety_factor, least_gpu_seconds));
     const double chance_of_gpu = 1 / (1 + std::exp(-lead / std::log(blur)));
@@ -146,7 +145,7 @@ class Fitter {
     for (const Recording& recording : file.recordings) {
       for (const RecordedCall& recorded : recording.calls) {
         const Kind& call = file.calls[score.calls];
-        score.add(recorded, call.estimates(recording.machine(), model), call.is_tiny, Kind::lead_of_other_hosts);
+        score.add(recorded, call.estimates(recording.machine(), model), call.is_tiny);
       }
     }
     return score;

@@ -19,40 +19,52 @@ double memory_speed_up(double cores) {
   return cores / fourth_root / std::sqrt(std::sqrt(fourth_root));
 }
 
+// OpenBLAS divides the result's rows first. The threads that share columns wait for and read each other's panels.
+double partners_of_a_thread(const Call& call, double cores, const CostModel& model) {
+  return std::clamp(real(call.m) / model.rows_a_thread, 1.0, cores) - 1;
+}
+
+// What each thread moves in full, since more cores do not shorten that.
+double bytes_of_each_thread(const Call& call, const Host& host, double cores, const CostModel& model) {
+  if (is_in_place(call.family)) return model.packing_triangle_on_each_thread * bytes_of(call, Operand::a);
+  if (!host.is_openblas) return 0;
+  const double sharing = is_rank_k(call.family)    ? model.sharing_in_rank_k
+                         : is_rank_2k(call.family) ? model.sharing_in_rank_2k
+                                                   : model.sharing;
+  const double right_factor = real(call.k) * real(call.n) * real(element_size(call.type));
+  return sharing * right_factor * partners_of_a_thread(call, cores, model) / cores;
+}
+
 double cpu_memory_seconds(const Call& call, const Host& host, double cores, const CostModel& model) {
-  const double a = bytes_of(call, Operand::a);
   const double b = bytes_of(call, Operand::b) * (call.family == Family::gemm ? model.packing_b_of_gemm : 1);
-  // A symmetric matrix is packed in full.
-  const double factors = (is_symmetric_product(call.family) ? model.packing_symmetric : 1) * a + b;
-  const double packed = factors * (is_complex(call.type) ? model.packing_complex : model.packing_real);
+  const double packed =
+      (bytes_of(call, Operand::a) + b) * (is_complex(call.type) ? model.packing_complex : model.packing_real);
   const double c = bytes_of(call, Operand::c);
-  const double result = c * (reads_result(call) ? model.updating_result : model.clearing_and_updating_result) *
-                        (c < cores * model.cache_bytes_a_core ? model.share_of_cached_result : 1);
-  const double unshared = is_in_place(call.family) ? model.packing_triangle_on_each_thread * a : 0;
-  const double thinnest = real(std::min({call.m, call.n, call.k}));
-  const double passes = thinnest / (thinnest + model.thin_size_of_half_the_traffic);
-  return (passes * (packed + result) / memory_speed_up(cores) + unshared) / host.core_byte_rate;
+  const double uncached = std::max(c - cores * model.cache_bytes_a_core, 0.0);
+  const double result = model.updating_result * c + (reads_result(call) ? 0 : model.clearing_result * uncached);
+  return ((packed + result) / memory_speed_up(cores) + bytes_of_each_thread(call, host, cores, model)) /
+         host.core_byte_rate;
 }
 
 double cpu_meeting_seconds(const Call& call, double cores, const CostModel& model) {
   // OpenBLAS gives such a product to one thread.
   constexpr double serial_volume = 64 * 64 * 64;
-  const double area = real(call.m) * real(call.n);
-  cores = std::min(cores, area / model.result_elements_a_thread);
   // gemmtr is many products, the largest a quarter of its square.
-  const double largest_product = area * real(call.k) / (call.family == Family::gemmtr ? 4 : 1);
-  if (cores <= 1 || largest_product <= serial_volume) return 0;
+  const double largest_product = real(call.m) * real(call.n) * real(call.k) / (call.family == Family::gemmtr ? 4 : 1);
+  if (largest_product <= serial_volume) return 0;
   const double a_term = is_in_place(call.family) ? 0
                         : is_rank_k(call.family) ? model.meeting_seconds_a_term_of_rank_k
                                                  : model.meeting_seconds_a_term;
   const double a_column = call.family == Family::gemmtr ? model.meeting_seconds_a_column_of_gemmtr : 0;
-  return (model.meeting_seconds + real(call.k) * a_term + real(call.n) * a_column) * std::sqrt(cores - 1);
+  return (model.meeting_seconds + real(call.n) * a_column) * std::sqrt(cores - 1) +
+         real(call.k) * a_term * std::sqrt(partners_of_a_thread(call, cores, model));
 }
 
 // What trsm's work near the diagonal adds to its arithmetic.
 double solving_surcharge(const Call& call, const Host& host, const CostModel& model) {
   const double slow_order = (host.vector_width > 4 ? model.slow_order_of_trsm_with_avx512 : model.slow_order_of_trsm) *
-                            (is_single(call.type) ? model.slow_order_factor_in_single : 1);
+                            (is_single(call.type) ? model.slow_order_factor_in_single : 1) *
+                            (is_complex(call.type) ? model.slow_order_factor_in_complex : 1);
   return slow_order / std::max(real(call.k), model.slow_order_of_trsm);
 }
 
@@ -62,6 +74,13 @@ double transfer_seconds(const Traffic& traffic, const Card& card, double copy_ra
       std::max({rest, traffic.down_bytes, (rest + traffic.down_bytes) / link_rate_both_ways}) / card.link_rate;
   const double in_the_threads = (rest + model.copying_down * traffic.down_bytes) / copy_rate;
   return traffic.head_bytes / std::min(card.link_rate, copy_rate) + std::max(on_the_bus, in_the_threads);
+}
+
+// The bus stands still while the first slices are copied in and the last ones out.
+double filling_seconds(const Traffic& traffic, const CostModel& model) {
+  const double bytes = traffic.up_bytes + traffic.down_bytes;
+  return model.filling_seconds_a_root_of_bytes * std::sqrt(bytes) +
+         model.long_transfer_seconds * std::clamp(bytes / model.long_transfer_bytes - 1, 0.0, 1.0);
 }
 
 }  // namespace
@@ -92,16 +111,16 @@ std::optional<double> gpu_seconds(const Call& call, const Machine& machine, int 
   const Rect region = region_between(call, 0, 1.0 / cards, limits.granule);
   const std::optional<Tiling> tiling = choose_tiling(call, region, limits, speed);
   if (!tiling) return {};
-  Traffic traffic = traffic_of(call, region, *tiling);
-  if (is_in_place(call.family)) traffic.up_bytes += model.copying_triangle_extra * bytes_of(call, Operand::a);
+  const Traffic traffic = traffic_of(call, region, *tiling);
   const double transfers = transfer_seconds(traffic, card, copy_rate(machine.host) / cards, model);
-  const double diagonal = is_in_place(call.family) ? model.seconds_a_row_of_triangle * real(call.k) : 0;
-  const double compute = flops(call) / cards / speed.flops_per_second + diagonal;
+  const double a_row = call.family == Family::trsm   ? model.seconds_a_row_of_trsm
+                       : call.family == Family::trmm ? model.seconds_a_row_of_trmm
+                                                     : 0;
+  const double compute = flops(call) / cards / speed.flops_per_second + a_row * real(call.k);
   const double round_trip = is_symmetric_product(call.family) ? model.round_trip_seconds_of_symm
                             : is_rank_2k(call.family)         ? model.round_trip_seconds_of_rank_2k
                                                               : model.round_trip_seconds;
-  const double filling = model.filling_seconds_a_root_of_bytes * std::sqrt(traffic.up_bytes + traffic.down_bytes);
-  return round_trip * cards + filling + std::max(compute, transfers) +
+  return round_trip * cards + filling_seconds(traffic, model) + std::max(compute, transfers) +
          std::min(compute, transfers) / std::min(traffic.blocks, model.most_overlapped_blocks);
 }
 

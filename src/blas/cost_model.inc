@@ -1,40 +1,44 @@
 // The numbers of level 3's cost model. bench-fit fits them to bench/recordings, and rewrites the values here.
 
 // What the CPU BLAS moves, as multiples of an operand's bytes.
-NUMBER(packing_real, 1.04)
-NUMBER(packing_complex, 1.82)
-NUMBER(packing_b_of_gemm, 0.776)
-NUMBER(packing_symmetric, 1.4)
-NUMBER(packing_triangle_on_each_thread, 0.875)
-NUMBER(updating_result, 0.625)
-NUMBER(clearing_and_updating_result, 1.74)
-// A result that lies in the cores' own caches costs less.
-NUMBER(cache_bytes_a_core, 1.35e+06)
-NUMBER(share_of_cached_result, 0.787)
-// A very thin product streams its operands, with little packing.
-NUMBER(thin_size_of_half_the_traffic, 2.91)
+NUMBER(packing_real, 0.462)
+NUMBER(packing_complex, 0.719)
+NUMBER(packing_b_of_gemm, 0.492)
+NUMBER(packing_triangle_on_each_thread, 0.502)
+NUMBER(updating_result, 0.541)
+// With beta = 0 it clears the result first, which costs little for the part that stays in the cache.
+NUMBER(clearing_result, 2.17)
+NUMBER(cache_bytes_a_core, 1.3e+07)
+// What one thread reads of the others' panels, as multiples of the right factor's bytes.
+NUMBER(rows_a_thread, 8.53)
+NUMBER(sharing, 0.7)
+NUMBER(sharing_in_rank_k, 1)
+NUMBER(sharing_in_rank_2k, 1.59)
 
 // Its threads meet for each panel of the sums. The seconds grow with the square root of their number.
-NUMBER(result_elements_a_thread, 263)
-NUMBER(meeting_seconds, 3.76e-06)
-NUMBER(meeting_seconds_a_term, 2.49e-08)
-NUMBER(meeting_seconds_a_term_of_rank_k, 1.09e-07)
-NUMBER(meeting_seconds_a_column_of_gemmtr, 1.37e-07)
+NUMBER(meeting_seconds, 3.07e-06)
+NUMBER(meeting_seconds_a_term, 2.26e-08)
+NUMBER(meeting_seconds_a_term_of_rank_k, 4.64e-08)
+NUMBER(meeting_seconds_a_column_of_gemmtr, 1.23e-07)
 
 // The order at which work near the diagonal takes as long as the rest. OpenBLAS has no tuned trsm for AVX-512.
-NUMBER(slow_order_of_trsm, 36)
-NUMBER(slow_order_of_trsm_with_avx512, 368)
-NUMBER(slow_order_factor_in_single, 3.21)
-NUMBER(serial_order_of_gemmtr, 295)
+NUMBER(slow_order_of_trsm, 42.6)
+NUMBER(slow_order_of_trsm_with_avx512, 502)
+NUMBER(slow_order_factor_in_single, 3.52)
+NUMBER(slow_order_factor_in_complex, 0.542)
+NUMBER(serial_order_of_gemmtr, 282)
 
-// Transfers. A download reads no main memory, and a triangle is copied in short runs.
-NUMBER(copying_down, 1.05)
-NUMBER(copying_triangle_extra, 0.73)
-NUMBER(filling_seconds_a_root_of_bytes, 4.56e-08)
-NUMBER(most_overlapped_blocks, 7.23)
+// Transfers. A download reads no main memory.
+NUMBER(copying_down, 0.82)
+NUMBER(filling_seconds_a_root_of_bytes, 5.22e-08)
+NUMBER(most_overlapped_blocks, 2.9)
+// Recorded times rise by a step between this volume and twice as much.
+NUMBER(long_transfer_bytes, 2.1e+07)
+NUMBER(long_transfer_seconds, 0.000907)
 
 // The card.
-NUMBER(round_trip_seconds, 3.23e-05)
-NUMBER(round_trip_seconds_of_rank_2k, 4.42e-05)
-NUMBER(round_trip_seconds_of_symm, 5.81e-05)
-NUMBER(seconds_a_row_of_triangle, 1.48e-07)
+NUMBER(round_trip_seconds, 4.15e-05)
+NUMBER(round_trip_seconds_of_rank_2k, 7.63e-05)
+NUMBER(round_trip_seconds_of_symm, 8.38e-05)
+NUMBER(seconds_a_row_of_trmm, 4.02e-08)
+NUMBER(seconds_a_row_of_trsm, 2.74e-07)
