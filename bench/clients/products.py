@@ -7,6 +7,7 @@ import time
 import timeit
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -62,12 +63,25 @@ def linalg(name: str, order: int) -> float:
     return warm_seconds(lambda: getattr(np.linalg, name)(*((a, a[0]) if name in ("solve", "lstsq") else (a,))))
 
 
+def mixed(order: int) -> float:
+    """Each product follows one with a vector, after which the CPU BLAS's threads spin. Stalls show in the mean."""
+    random = np.random.default_rng(1)
+    a, product, small = random.random((order, order)), np.empty((order, order)), random.random((1000, 1000))
+    b = a.copy()
+    timer = timeit.Timer(lambda: (small @ small[0], np.matmul(a, b, out=product)))
+    timer.timeit(1)
+    assert np.allclose(product.sum(axis=0), a.sum(axis=0) @ b)
+    count, seconds = timer.autorange()
+    return seconds / count
+
+
 CASES: dict[str, Callable[[], float]] = {
     "float64": lambda: square(np.float64),
     "float32": lambda: square(np.float32),
     "gram": gram,
     "tiny": tiny,
     "split": split,
+    **{f"mixed{order}": partial(mixed, order) for order in (600, 1200, 3000)},
 }
 
 for name in sys.argv[1:]:

@@ -1,6 +1,7 @@
 """Runs NumPy's and SciPy's large matrix products, solves and factorisations on an NVIDIA GPU.
 
-Import this before or after them, or start Python as `python -m liftblas`. It adds to LD_PRELOAD, to reach workers.
+Import this before or after them, best before, or start Python as `python -m liftblas`. It adds to LD_PRELOAD, to reach
+workers, and sets OPENBLAS_THREAD_TIMEOUT unless you have.
 """
 
 import contextlib

@@ -40,8 +40,14 @@ def _preload_in_children() -> None:
         _set_list("ASAN_OPTIONS", options, "verify_asan_link_order=0")
 
 
+def _let_openblas_sleep_sooner() -> None:
+    """As `liftblas run` does, since its idle threads spin on the cores that our copies need. It reads this at load."""
+    os.environ["OPENBLAS_THREAD_TIMEOUT"] = os.getenv("OPENBLAS_THREAD_TIMEOUT") or "22"
+
+
 library = _load()
 library.liftblas_version.restype = ctypes.c_char_p
 library.liftblas_keep_ledger.restype = ctypes.c_char_p
 library.liftblas_status_reason.restype = ctypes.c_char_p
 _preload_in_children()
+_let_openblas_sleep_sooner()

@@ -1,9 +1,8 @@
 #include "engine/run.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 
+#include "system/core_rivals.hpp"
 #include "system/text.hpp"
 
 namespace liftblas {
@@ -60,7 +59,9 @@ void Run::finish(FunctionRef<bool()> feed) {
     } else if (const double idle = now() - last_move; idle > worker_spin_seconds) {
       if (!pool.help()) nap(std::min(idle / 32, access_.is_paused() ? 5e-3 : 1e-3));
     } else if (idle > polite_seconds) {
-      sched_yield();
+      // Beside rivals, the helpers may have no cores.
+      if (core_rivals.are_about(now()) && pool.help()) last_move = now();
+      offer_core();
     }
   }
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "gpu/process_end.hpp"
+#include "system/core_rivals.hpp"
 #include "system/log.hpp"
 
 namespace liftblas {
@@ -74,7 +75,7 @@ std::optional<Reason> Gpu::run(const std::shared_ptr<Plan>& plan, SelfTest test,
     return {};
   };
   job->estimate = estimate;
-  job->has_spare_core = host.copy_threads < host.threads && host.copy_threads > 1;
+  job->has_spare_core = host.copy_threads < host.threads && host.copy_threads > 1 && !core_rivals.are_about(now());
   return attend(job, patience, shield);
 }
 

@@ -39,7 +39,7 @@ NUMBER(lu.cpu.order_a_core, 965)
 NUMBER(lu.cpu.single_gain, 1.24)
 NUMBER(lu.cpu.complex_gain, 1.19)
 NUMBER(lu.cpu.meeting_seconds, 3.13e-07)
-NUMBER(lu.card.share, 0.139)
+NUMBER(lu.card.share, 0.146)
 NUMBER(lu.card.seconds_a_step, 1.35e-06)
 
 NUMBER(cholesky.cpu.share, 0.376)

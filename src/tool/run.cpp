@@ -59,6 +59,12 @@ void ask_for_huge_pages() {
     add_to_list("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", false);
 }
 
+// Its idle threads spin for 2 to the power of this many cycles, on the cores that our copies need. Its own 28 is a
+// tenth of a second, and this is 2 ms. With less, waking them would show in a program's time.
+void let_openblas_sleep_sooner() {
+  if (environment("OPENBLAS_THREAD_TIMEOUT").empty()) setenv("OPENBLAS_THREAD_TIMEOUT", "22", 1);
+}
+
 // Returns the status as waitpid gives it.
 int run_and_wait(const std::vector<std::string>& command) {
   sigset_t awaited;
@@ -153,6 +159,7 @@ int run(const std::vector<std::string>& command, const RunFlags& flags, bool as_
   if (flags.requires_gpu || load_settings().settings.requires_gpu) require_gpu();
   preload_guest();
   let_sanitized_programs_start();
+  let_openblas_sleep_sooner();
   if (!flags.keeps_small_pages) ask_for_huge_pages();
   return flags.with_summary || card != nullptr ? run_with_summary(command, card, as_json) : replace_process(command);
 }

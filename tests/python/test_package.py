@@ -32,6 +32,12 @@ def test_the_readmes_example_runs(python):
     assert "BLAS and LAPACK on the GPU" in done.stdout
 
 
+def test_it_shortens_the_spinning_of_openblas_unless_the_user_has_chosen(python):
+    code = "import liftblas, os; os.system('printenv OPENBLAS_THREAD_TIMEOUT')"
+    for given, expected in (("", "22\n"), ("28", "28\n")):
+        assert run(python, "-c", code, OPENBLAS_THREAD_TIMEOUT=given).stdout == expected
+
+
 @pytest.mark.parametrize("imports", ["liftblas, numpy, scipy.linalg", "numpy, scipy.linalg, liftblas"])
 @pytest.mark.parametrize("launcher", ["none", "module", "tool"])
 def test_each_product_arrives_once_whatever_the_order_of_imports(python, imports, launcher):

@@ -320,6 +320,12 @@ def test_completion_and_the_man_page_know_every_command_and_flag():
     assert "zheevd" in routines and routines <= set(completed("explain", "''"))
 
 
+def test_run_shortens_the_spinning_of_openblas_unless_the_user_has_chosen():
+    for given, expected in (("", "22"), ("28", "28")):
+        printed = run(TOOL, "run", "printenv", "OPENBLAS_THREAD_TIMEOUT", OPENBLAS_THREAD_TIMEOUT=given).stdout
+        assert printed.strip() == expected
+
+
 def test_run_asks_for_huge_pages_and_keeps_the_users_tunables():
     def tunables(given, *flags):
         return run(TOOL, "run", *flags, "printenv", "GLIBC_TUNABLES", GLIBC_TUNABLES=given).stdout.strip()

@@ -1,8 +1,12 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <thread>
+
 #include "router/hardware.hpp"
+#include "system/core_rivals.hpp"
 #include "system/cores.hpp"
+#include "system/futex.hpp"
 #include "system/local_rank.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -21,6 +25,39 @@ TEST(Cores, TheTightestCgroupQuotaCounts) {
 }
 
 TEST(Cores, RanksShareThem) { EXPECT_EQ(available_cores({.ranks = 1024}).threads, 1); }
+
+TEST(CoreRivals, AreAssumedFromTheThirdLongLossOfACoreAndForASecondAtMost) {
+  CoreRivals rivals;
+  for (int offer = 0; offer < 100; ++offer) rivals.note_offer(100, 100.0005);
+  rivals.note_offer(100, 100.004);
+  rivals.note_offer(100, 100.004);
+  EXPECT_FALSE(rivals.are_about(100.005));
+  rivals.note_offer(100.004, 100.008);
+  EXPECT_TRUE(rivals.are_about(100.009));
+  for (int offer = 0; offer < 100; ++offer) rivals.note_offer(100.004, 100.008);
+  EXPECT_TRUE(rivals.are_about(101));
+  EXPECT_FALSE(rivals.are_about(101.1));
+}
+
+TEST(CoreRivals, AreNotAssumedFromRareLosses) {
+  CoreRivals rivals;
+  for (int second = 100; second < 110; ++second) rivals.note_offer(second, second + 0.004);
+  EXPECT_FALSE(rivals.are_about(109.005));
+}
+
+TEST(CoreRivals, AThreadThatSpinsOnOurOnlyCoreIsNoticed) {
+  std::jthread([] {
+    cpu_set_t only;
+    CPU_ZERO(&only);
+    CPU_SET(sched_getcpu(), &only);
+    ASSERT_EQ(sched_setaffinity(0, sizeof only, &only), 0);
+    while (core_rivals.are_about(now())) nap(0.1);
+    const std::jthread rival([](const std::stop_token& stop) {
+      while (!stop.stop_requested()) __builtin_ia32_pause();
+    });
+    for (const double deadline = now() + 30; !core_rivals.are_about(now()); offer_core()) ASSERT_LT(now(), deadline);
+  }).join();
+}
 
 TEST(LocalRank, IsReadFromEachLauncher) {
   for (const auto& [rank, size, text] : {std::array{"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE", "4"},

@@ -1,0 +1,43 @@
+// A thread that spins offers its core to others. But some keep it until the kernel's next tick, for milliseconds: the
+// idle threads of OpenBLAS from 0.3.27 on do, for a tenth of a second after each of its calls.
+#pragma once
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "system/clock.hpp"
+
+namespace liftblas {
+
+class CoreRivals {
+ public:
+  [[nodiscard]] bool are_about(double time) const { return remembered_until_ > time + 2 * seconds_a_sighting; }
+
+  void note_offer(double made, double returned) {
+    if (returned - made < longest_fair_use) return;
+    remembered_until_ =
+        std::clamp(remembered_until_ + seconds_a_sighting, returned + seconds_a_sighting, returned + longest_memory);
+  }
+
+ private:
+  // Less than the shortest slice that the kernel gives a thread.
+  static constexpr double longest_fair_use = 0.6e-3;
+  // One or two sightings may be of our own threads. Forgetting costs a tick, when they are still there.
+  static constexpr double seconds_a_sighting = 0.25;
+  static constexpr double longest_memory = 1.5;
+
+  std::atomic<double> remembered_until_ = 0;
+};
+
+inline constinit CoreRivals core_rivals;
+
+inline void offer_core() {
+  const double made = now();
+  if (core_rivals.are_about(made)) return __builtin_ia32_pause();
+  sched_yield();
+  core_rivals.note_offer(made, now());
+}
+
+}  // namespace liftblas
