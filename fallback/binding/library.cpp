@@ -46,6 +46,12 @@ int vector_width_of(FindFunction find) {
   return is_any({"haswell", "zen", "sandybridge"}) ? 4 : 0;
 }
 
+// OpenBLAS's threads stopped yielding in 0.3.27, which also brought this function. The wheels do not decorate its name.
+bool is_from_0_3_27_on(FindFunction find) {
+  const char* const mark = "openblas_set_num_threads_local";
+  return find(mark) != nullptr || find_anywhere(mark) != nullptr;
+}
+
 Refusal refusal_of_width(bool wide_integers) {
   return {wide_integers ? "has 32-bit integers" : "has 64-bit integers", true};
 }
@@ -123,6 +129,7 @@ CpuBlas describe_blas(FindFunction find, std::string_view path, bool wide_intege
   void* const threads =
       first_of(find, {"openblas_get_num_threads", "MKL_Get_Max_Threads", "bli_thread_get_num_threads"});
   blas.threads = reinterpret_cast<int (*)()>(threads);
+  blas.hogs_cores = blas.kind == CpuBlasKind::openblas && is_from_0_3_27_on(find);
   blas.supplied_gemmtr = gemmtr_over_gemm;
   // The others have no gemmtr, or make it of matrix-vector products, which is slower than ours.
   const bool has_fast_gemmt = blas.kind == CpuBlasKind::blis || blas.kind == CpuBlasKind::mkl;

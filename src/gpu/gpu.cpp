@@ -75,6 +75,7 @@ std::optional<Reason> Gpu::run(const std::shared_ptr<Plan>& plan, SelfTest test,
     return {};
   };
   job->estimate = estimate;
+  if (host.blas_hogs_cores) core_rivals.expect();
   job->has_spare_core = host.copy_threads < host.threads && host.copy_threads > 1 && !core_rivals.are_about(now());
   return attend(job, patience, shield);
 }

@@ -42,6 +42,7 @@ Host describe_host(const Processor& processor, const CpuTraits& blas, int thread
           .threads_a_core = processor.threads_a_core,
           .is_tuned_blas = is_tuned,
           .is_openblas = blas.kind == CpuBlasKind::openblas,
+          .blas_hogs_cores = blas.hogs_cores,
           .thread_copy_rate = thread_copy_rate};
 }
 

@@ -25,6 +25,8 @@ struct CpuTraits {
   int vector_width = 0;
   // Its current thread count. Null for a library without thread controls.
   int (*threads)() = nullptr;
+  // Its idle threads spin without giving way to others.
+  bool hogs_cores = false;
 
   bool operator==(const CpuTraits&) const = default;
 };
@@ -41,6 +43,7 @@ struct Host {
   // The reference BLAS runs far below the memory's speed, so nothing but arithmetic counts.
   bool is_tuned_blas = true;
   bool is_openblas = false;
+  bool blas_hogs_cores = false;
   double thread_copy_rate = 0;  // bytes a second, from the caller's memory
   double lapack_speed = 1;      // as a factor on what the other rates suggest
 };

@@ -13,10 +13,14 @@ namespace liftblas {
 
 class CoreRivals {
  public:
+  // Until then an offer that takes long means nothing. Beside threads that yield, ours may end up on one core together,
+  // and must go on taking turns.
+  void expect() { are_expected_ = true; }
+
   [[nodiscard]] bool are_about(double time) const { return remembered_until_ > time + 2 * seconds_a_sighting; }
 
   void note_offer(double made, double returned) {
-    if (returned - made < longest_fair_use) return;
+    if (returned - made < longest_fair_use || !are_expected_) return;
     remembered_until_ =
         std::clamp(remembered_until_ + seconds_a_sighting, returned + seconds_a_sighting, returned + longest_memory);
   }
@@ -28,6 +32,7 @@ class CoreRivals {
   static constexpr double seconds_a_sighting = 0.25;
   static constexpr double longest_memory = 1.5;
 
+  std::atomic<bool> are_expected_ = false;
   std::atomic<double> remembered_until_ = 0;
 };
 

@@ -1,12 +1,13 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <set>
 #include <thread>
 
+#include "fallback/binding/library.hpp"
 #include "router/hardware.hpp"
 #include "system/core_rivals.hpp"
 #include "system/cores.hpp"
-#include "system/futex.hpp"
 #include "system/local_rank.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -28,6 +29,7 @@ TEST(Cores, RanksShareThem) { EXPECT_EQ(available_cores({.ranks = 1024}).threads
 
 TEST(CoreRivals, AreAssumedFromTheThirdLongLossOfACoreAndForASecondAtMost) {
   CoreRivals rivals;
+  rivals.expect();
   for (int offer = 0; offer < 100; ++offer) rivals.note_offer(100, 100.0005);
   rivals.note_offer(100, 100.004);
   rivals.note_offer(100, 100.004);
@@ -41,22 +43,48 @@ TEST(CoreRivals, AreAssumedFromTheThirdLongLossOfACoreAndForASecondAtMost) {
 
 TEST(CoreRivals, AreNotAssumedFromRareLosses) {
   CoreRivals rivals;
+  rivals.expect();
   for (int second = 100; second < 110; ++second) rivals.note_offer(second, second + 0.004);
   EXPECT_FALSE(rivals.are_about(109.005));
 }
 
+TEST(CoreRivals, AreNeverAssumedBesideABlasWhoseThreadsYield) {
+  CoreRivals rivals;
+  for (int offer = 0; offer < 100; ++offer) rivals.note_offer(100, 100.004);
+  EXPECT_FALSE(rivals.are_about(100.005));
+}
+
+TEST(CoreRivals, AreExpectedOfANewOpenBlasAlone) {
+  const auto hogs_cores = [](const std::set<std::string>& names) {
+    int (*const any_function)() = [] { return 1; };
+    const auto find = [&](const char* name) {
+      return names.contains(name) ? reinterpret_cast<void*>(any_function) : nullptr;
+    };
+    return describe_host({.threads = 2}, describe_blas(find, "", false), 2).blas_hogs_cores;
+  };
+  EXPECT_TRUE(hogs_cores({"openblas_get_num_threads", "openblas_set_num_threads_local"}));
+  EXPECT_FALSE(hogs_cores({"openblas_get_num_threads"}));
+  EXPECT_FALSE(hogs_cores({"MKL_Get_Max_Threads"}));
+}
+
+// In a process of its own, since they would be expected for good.
 TEST(CoreRivals, AThreadThatSpinsOnOurOnlyCoreIsNoticed) {
-  std::jthread([] {
+  const auto offer_until_noticed = [] {
     cpu_set_t only;
     CPU_ZERO(&only);
     CPU_SET(sched_getcpu(), &only);
-    ASSERT_EQ(sched_setaffinity(0, sizeof only, &only), 0);
-    while (core_rivals.are_about(now())) nap(0.1);
-    const std::jthread rival([](const std::stop_token& stop) {
-      while (!stop.stop_requested()) __builtin_ia32_pause();
-    });
-    for (const double deadline = now() + 30; !core_rivals.are_about(now()); offer_core()) ASSERT_LT(now(), deadline);
-  }).join();
+    sched_setaffinity(0, sizeof only, &only);
+    std::thread([] {
+      for (;;) __builtin_ia32_pause();
+    }).detach();
+    core_rivals.expect();
+    for (const double deadline = now() + 30; now() < deadline; offer_core()) {
+      if (core_rivals.are_about(now())) _exit(0);
+    }
+    _exit(1);
+  };
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(offer_until_noticed(), ::testing::ExitedWithCode(0), "");
 }
 
 TEST(LocalRank, IsReadFromEachLauncher) {
