@@ -14,6 +14,7 @@ namespace {
 struct Recorded {
   std::string file;
   std::size_t percent_near_best = 90;
+  std::size_t least_calls = 30;
 };
 
 template <class Decide>
@@ -21,7 +22,7 @@ void expect_never_slower_and_mostly_near_the_best(const Recorded& recorded, cons
   const std::string& file = recorded.file;
   for (const bench::Recording& recording :
        bench::read_recordings(LIFTBLAS_TEST_SOURCE "/../bench/recordings/" + file)) {
-    ASSERT_FALSE(recording.calls.empty());
+    ASSERT_GE(recording.calls.size(), recorded.least_calls) << file;
     std::size_t near_best = 0;
     for (const auto& [text, cpu, gpu] : recording.calls) {
       const double routed = means_gpu(decide_on(text, recording.machine()).reason) ? gpu : cpu;
@@ -36,7 +37,7 @@ TEST(RecordedRoutes, OfLevelThreeAreNeverSlowerThanTheCpuAndMostlyNearTheBest) {
   // A slow host, and thin calls that gain little, miss more gains.
   for (const Recorded& file : {Recorded{"grid.tsv"},
                                {"random-quiet.tsv"},
-                               {"fast-host.tsv"},
+                               {.file = "fast-host.tsv", .least_calls = 6},
                                {"random.tsv", 80},
                                {"random-avx2.tsv", 75},
                                {"thin.tsv", 80},
