@@ -25,7 +25,7 @@ class Level3::TiledPlan final : public Plan {
       run.for_each(pieces, piece);
     };
     if (gains_only_by_emulation() && defeats_emulation(call_, for_each)) throw Declined{Reason::unfit_input};
-    if (!fit(run.engine())) throw Declined{Reason::no_memory};
+    if (!fit(run)) throw Declined{Reason::no_memory};
     if (route_.verify != Verify::off) verifier_.emplace(call_, run.options().math, for_each);
     tiled_->run(run, committed_);
     needs_full_check_ = verifier_ && (route_.verify == Verify::full || !verifier_->passes_quick_check(for_each));
@@ -66,11 +66,12 @@ class Level3::TiledPlan final : public Plan {
     return !would_go_to(native);
   }
 
-  bool fit(Engine& engine) {
+  bool fit(const Run& run) {
     std::vector<DeviceBudget> budgets;
     for (const Card& card : route_.cards)
       budgets.push_back(budget_on(card, call_, route_.host, std::ssize(route_.cards), operation_.limits_));
-    tiled_ = TiledCall::fit(call_, engine, budgets);
+    tiled_ =
+        TiledCall::fit(call_, run.engine(), budgets, run.options().has_crowd ? std::optional(begun_) : std::nullopt);
     // On a card that others have filled, small blocks may cost more than they gain.
     std::vector<Card> as_found(route_.cards.begin(), route_.cards.end());
     bool is_cramped = false;
@@ -84,6 +85,7 @@ class Level3::TiledPlan final : public Plan {
   Level3 operation_;
   const Call& call_;
   Route route_;
+  Moment begun_ = next_moment();
   std::vector<Committed> committed_;
   // Both are complete before anything is committed.
   std::optional<TiledCall> tiled_;

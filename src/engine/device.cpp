@@ -88,6 +88,7 @@ bool Device::add_block(std::size_t kept, Index bytes, Index budget) {
 }
 
 void Device::release(std::size_t kept) {
+  held_input_.reset();
   for (; blocks_.size() > kept; blocks_.pop_back()) call(module_.release, DeviceView{blocks_.back().begin}.data());
 }
 

@@ -8,6 +8,7 @@
 
 #include "engine/device_error.hpp"
 #include "engine/device_gate.hpp"
+#include "engine/held_input.hpp"
 #include "engine/steps.hpp"
 
 namespace liftblas {
@@ -38,6 +39,9 @@ class Device {
   // Gives back all but the first `kept`, and adds one. Fails if they would pass `budget`, or crowd the card.
   [[nodiscard]] bool add_block(std::size_t kept, Index bytes, Index budget);
   void release(std::size_t kept = 0);
+  // Lasts until the memory is given back, or a run opens the device.
+  [[nodiscard]] const std::optional<HeldInput>& held_input() const { return held_input_; }
+  void hold(const std::optional<HeldInput>& input) { held_input_ = input; }
 
   void upload(const std::byte* slot, const Rect& rect, DeviceView view, Index element_size);
   void download(std::byte* slot, const Rect& rect, DeviceView view, Index element_size);
@@ -64,6 +68,7 @@ class Device {
   Index slot_bytes_;
   void* pinned_ = nullptr;
   std::vector<Range> blocks_;
+  std::optional<HeldInput> held_input_;
   std::bitset<256> used_kernels_;
 };
 

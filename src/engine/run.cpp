@@ -27,6 +27,7 @@ Run::~Run() {
 }
 
 Pipeline& Run::open(std::size_t device, Volume volume, Committed* committed) {
+  engine_.device(device).hold({});
   return *pipelines_.emplace_back(std::make_unique<Pipeline>(engine_.device(device), engine_.pool(), access_, volume,
                                                              committed, options_.keeps_times));
 }

@@ -75,6 +75,7 @@ void CopyCrew::hire(Seat& seat) {
   }
 }
 
+// It always yields: a part that it is late for falls to the caller, and the core may be another program's.
 void* CopyCrew::serve(void* own) {
   Seat& seat = *static_cast<Seat*>(own);
   for (double deadline = now() + crew_spin_seconds; now() < deadline; sched_yield()) {

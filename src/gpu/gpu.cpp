@@ -65,7 +65,9 @@ std::optional<Reason> Gpu::run(const std::shared_ptr<Plan>& plan, SelfTest test,
                                double patience, Shield& shield) {
   const auto job = std::make_shared<Job>();
   job->work = [this, plan, test, host](Job& own) -> std::optional<Reason> {
-    const RunOptions options = run_options(shared_among(turn_.crowd(), host).copy_threads);
+    const int crowd = turn_.crowd();
+    RunOptions options = run_options(shared_among(crowd, host).copy_threads);
+    options.has_crowd = crowd > 1;
     if (!passes(test, own, options)) return Reason::no_gpu;
     if (!plan) return {};
     Run run(*engine_, own.access, options);

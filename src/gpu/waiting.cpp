@@ -1,11 +1,11 @@
 // A caller's side of a job. Every wait here lets signals in, and ends by the job's one deadline.
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "gpu/gpu.hpp"
 #include "system/caught_signals.hpp"
+#include "system/core_rivals.hpp"
 #include "system/errand.hpp"
 
 namespace liftblas {
@@ -93,7 +93,7 @@ std::optional<Reason> Gpu::reason_to_leave() {
 // The worker may be stuck, and there may be no copy thread.
 void Gpu::wait_until_untouched(const Access& access) {
   while (!access.is_empty() && !is_forked()) {
-    if (!pool_.help()) sched_yield();
+    if (!pool_.help()) offer_core();
   }
 }
 

@@ -28,9 +28,11 @@ Demand demand_of(const Share& share) {
       return other.operand == block.operand && other.rect.contains(block.rect);
     };
     if (block.rect.empty() || covers({Operand::c, open}) || std::ranges::any_of(resident, covers)) return;
+    if (share.held && covers(*share.held)) return;
     // A step that was left out may read a block of this size the other way round, which is padded differently.
     demand.add(use, std::max(bytes_for(block.rect), bytes_for(block.rect.transposed())));
   };
+  if (share.held) demand.add(Layout::held, bytes_for(share.held->rect));
   for (const Instruction& instruction : make_schedule(share, Detail::abridged)) {
     if (const auto* keep = std::get_if<Keep>(&instruction)) {
       resident.push_back(keep->block);
@@ -74,6 +76,11 @@ Placer::Placer(const Share& share, const Layout& layout, Index address, Pipeline
     rings_.emplace_back(Range{address, address + bytes}, element_size(share.call.type));
     address += bytes;
   }
+  if (share.held) rings_[Layout::held].allocate(*share.held);
+}
+
+void Placer::reuse_held_input() {
+  if (share_.held) window_for(*share_.held, Layout::held).fill(share_.held->rect);
 }
 
 bool Placer::feed() {
@@ -127,7 +134,8 @@ void Placer::operator()(const Commit& commit) {
 }
 
 Window& Placer::window_for(const Block& block, Layout::Use use) {
-  for (const Layout::Use searched : {Layout::kept, Layout::result, Layout::first_input, Layout::second_input}) {
+  for (const Layout::Use searched :
+       {Layout::held, Layout::kept, Layout::result, Layout::first_input, Layout::second_input}) {
     if (Window* window = rings_[searched].find(block)) return *window;
   }
   return rings_[use].allocate(block);

@@ -11,12 +11,12 @@
 
 namespace liftblas {
 
-// The bytes of each ring: for kept blocks, for each of an operation's two inputs, and for the result. The inputs stream
-// through separate rings, so that one cannot evict the other.
+// The bytes of each ring: for a held input, for kept blocks, for each of an operation's two inputs, and for the result.
+// The inputs stream through separate rings, so that one cannot evict the other.
 struct Layout {
-  enum Use { kept, first_input, second_input, result };
+  enum Use { held, kept, first_input, second_input, result };
 
-  std::array<Index, 4> bytes{};
+  std::array<Index, 5> bytes{};
 
   [[nodiscard]] Index total() const { return std::reduce(bytes.begin(), bytes.end()); }
 };
@@ -27,6 +27,9 @@ std::optional<Layout> lay_out(const Share& share, Index memory_bytes);
 class Placer {
  public:
   Placer(const Share& share, const Layout& layout, Index address, Pipeline& pipeline, const RunOptions& options);
+
+  // Before the first step: the share's held input is there from an earlier call.
+  void reuse_held_input();
 
   // Adds steps to the pipeline while that wants them. False once there are no more.
   bool feed();

@@ -109,7 +109,9 @@ class Scheduler {
   Schedule product_band(Range band, Range along, bool is_last) const {
     if (tiling_.keeps_band) {
       co_yield Forget{};
-      for (const Keep& keep : factors_of(tiling_.oriented({band, along}))) co_yield keep;
+      for (const Keep& keep : factors_of(tiling_.oriented({band, along}))) {
+        if (!share_.held || share_.held->operand != keep.block.operand) co_yield keep;
+      }
     }
     bool is_lead = tiling_.lead > 0;
     for (const Range block : blocks(along, is_last && tiling_.keeps_band)) {

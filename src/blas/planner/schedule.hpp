@@ -1,6 +1,7 @@
 // The order of a call's block operations. Where blocks lie on the card is decided in placement.hpp.
 #pragma once
 
+#include <optional>
 #include <variant>
 
 #include "blas/decompose.hpp"
@@ -35,6 +36,8 @@ struct Share {
   Call call;
   Rect region;
   Tiling tiling;
+  // An input that has one place throughout, at the start of the memory, where a later call may find it.
+  std::optional<Block> held = {};
 
   // Whether the blocks of a band are finished from its far end. A triangle starts at its narrow end, where a block
   // needs the least of the factors.

@@ -5,13 +5,31 @@
 #include "blas/planner/remainder.hpp"
 
 namespace liftblas {
+namespace {
+
+std::optional<Block> factor_to_hold(const Call& call, Index memory_bytes) {
+  if (call.family != Family::gemm) return {};
+  const Operand larger = call.m >= call.n || shares_factor(call) ? Operand::a : Operand::b;
+  const Extent extent = extent_of(call, larger);
+  if (std::max(extent.rows, extent.cols) > largest_extent) return {};
+  if (Window::bytes_for(whole(extent), element_size(call.type)) > memory_bytes / 2) return {};
+  return Block{larger, whole(extent)};
+}
+
+HostBlock in_host(const Call& call, const Block& whole_input) {
+  return {matrix_of(call, whole_input.operand), extent_of(call, whole_input.operand)};
+}
+
+}  // namespace
 
 std::optional<TiledCall::Part> TiledCall::fit_part(const Call& call, const Rect& region, Engine& engine,
-                                                   std::size_t device, DeviceBudget& budget) {
+                                                   std::size_t device, DeviceBudget& budget, bool may_hold) {
   for (TilingLimits limits = budget.limits;;) {
     const std::optional<Tiling> tiling = choose_tiling(call, region, limits, budget.speed);
     if (!tiling) return {};
-    const Share share{call, region, *tiling};
+    Share share{call, region, *tiling};
+    if (may_hold) share.held = factor_to_hold(call, budget.limits.memory_bytes);
+    if (share.held && !lay_out(share, budget.limits.memory_bytes)) share.held.reset();
     const std::optional<Layout> layout = lay_out(share, budget.limits.memory_bytes);
     if (layout && engine.device(device).make_room(layout->total(), budget.limits.memory_bytes))
       return Part{device, share, *layout};
@@ -20,17 +38,19 @@ std::optional<TiledCall::Part> TiledCall::fit_part(const Call& call, const Rect&
   }
 }
 
-std::optional<TiledCall> TiledCall::fit(const Call& call, Engine& engine, std::span<DeviceBudget> budgets) {
+std::optional<TiledCall> TiledCall::fit(const Call& call, Engine& engine, std::span<DeviceBudget> budgets,
+                                        std::optional<Moment> begun) {
   double total_speed = 0;
   for (const DeviceBudget& budget : budgets) total_speed += budget.speed.flops_per_second;
   TiledCall tiled;
+  if (begun) tiled.begun_ = *begun;
   double from = 0;
   for (std::size_t device = 0; device < budgets.size(); ++device) {
     DeviceBudget& budget = budgets[device];
     const double to = device + 1 == budgets.size() ? 1 : from + budget.speed.flops_per_second / total_speed;
     const Rect region = region_between(call, std::exchange(from, to), to, budget.limits.granule);
     if (region.empty()) continue;
-    const std::optional<Part> part = fit_part(call, region, engine, device, budget);
+    const std::optional<Part> part = fit_part(call, region, engine, device, budget, begun && budgets.size() == 1);
     if (!part) return {};
     tiled.parts_.push_back(*part);
   }
@@ -44,14 +64,22 @@ Index TiledCall::memory_bytes() const {
 }
 
 void TiledCall::run(Run& run, std::span<Committed> committed, Index offset) const {
+  const Share& first = parts_.front().share;
+  Device& holder = run.engine().device(parts_.front().device);
+  std::optional<HeldInput> held = holder.held_input();
+  const bool reuses = first.held && held && held->serves(in_host(first.call, *first.held), begun_);
+  if (first.held && !reuses) held = HeldInput{in_host(first.call, *first.held), next_moment()};
+
   std::deque<Placer> placers;
   for (const auto& [device, share, layout] : parts_) {
-    const Traffic traffic = traffic_of(share.call, share.region, share.tiling);
+    Traffic traffic = traffic_of(share.call, share.region, share.tiling);
+    if (reuses) traffic.up_bytes -= bytes_of(first.call, first.held->operand);
     const auto bytes = [](double count) { return static_cast<Index>(std::min(count, 1e18)); };
     Pipeline& pipeline = run.open(device, {bytes(traffic.up_bytes), bytes(traffic.down_bytes)}, &committed[device]);
-    placers.emplace_back(share, layout, pipeline.device().memory_address() + offset, pipeline, run.options()).feed();
+    placers.emplace_back(share, layout, pipeline.device().memory_address() + offset, pipeline, run.options());
+    if (reuses) placers.back().reuse_held_input();
+    placers.back().feed();
   }
-  const Share& first = parts_.front().share;
   if (!reads_result(first.call))
     run.prefault(matrix_of(first.call, Operand::c), extent_of(first.call, Operand::c), first.goes_backward());
   run.finish([&] {
@@ -59,6 +87,7 @@ void TiledCall::run(Run& run, std::span<Committed> committed, Index offset) cons
     for (Placer& placer : placers) has_more |= placer.feed();
     return has_more;
   });
+  if (first.held) holder.hold(held);
 }
 
 void TiledCall::finish_on_cpu(const CpuBlas& blas, std::span<const Committed> committed) const {

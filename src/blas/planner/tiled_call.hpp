@@ -14,7 +14,9 @@ class TiledCall {
  public:
   // Shares a call that has work among the engine's first devices by their speed, and reserves their memory. A budget
   // is lowered where its card is short of it. Fails if there is too little.
-  static std::optional<TiledCall> fit(const Call& call, Engine& engine, std::span<DeviceBudget> budgets);
+  // Given when the call began, a product leaves its larger factor on the card for others, or takes it from there.
+  static std::optional<TiledCall> fit(const Call& call, Engine& engine, std::span<DeviceBudget> budgets,
+                                      std::optional<Moment> begun = {});
 
   // On the device that needs the most.
   [[nodiscard]] Index memory_bytes() const;
@@ -33,9 +35,10 @@ class TiledCall {
   };
 
   static std::optional<Part> fit_part(const Call& call, const Rect& region, Engine& engine, std::size_t device,
-                                      DeviceBudget& budget);
+                                      DeviceBudget& budget, bool may_hold);
 
   std::vector<Part> parts_;
+  Moment begun_{};
 };
 
 }  // namespace liftblas

@@ -15,8 +15,6 @@
 namespace liftblas {
 namespace {
 
-// Keeps every size and pitch on the card well inside cuBLAS's 32-bit arguments.
-constexpr Index largest_extent = Index{1} << 22;
 // Padding and alignment on the card take the rest.
 constexpr double usable_share = 0.9;
 
