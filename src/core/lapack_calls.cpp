@@ -86,8 +86,8 @@ void* serve(const Binding& binding, const Frame& frame) {
     return binding.blas->wide_integers ? *frame.address<std::int64_t>(index) : *frame.address<std::int32_t>(index);
   };
   constexpr std::string_view letters = signature.text();
-  constexpr Index tiny_area = lapack::tiny_area_of({stem, type});
-  if (Runtime::skips_tiny_calls.load(std::memory_order_relaxed) && lapack::is_tiny(letters, tiny_area, size_at))
+  constexpr lapack::TinyOrder tiny = lapack::tiny_order_of({stem, type});
+  if (Runtime::skips_tiny_calls.load(std::memory_order_relaxed) && lapack::is_tiny(letters, tiny, size_at))
     return binding.function;
   return serve_in_full({stem, type}, letters, binding, frame);
 }

@@ -87,7 +87,7 @@ const RoutineMaker& maker_of(Symbol symbol) {
 }
 
 bool LapackCall::is_tiny() const {
-  return lapack::is_tiny(arguments_.symbol.signature().text(), tiny_area_of(arguments_.symbol),
+  return lapack::is_tiny(arguments_.symbol.signature().text(), tiny_order_of(arguments_.symbol),
                          [&](std::size_t index) { return arguments_.integer(static_cast<int>(index) + 1); });
 }
 

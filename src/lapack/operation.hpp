@@ -31,27 +31,35 @@ class LapackCall final : public Operation {
   std::array<char, 8> name_;
 };
 
-// Below this area of its largest matrix, no call is worth an estimate. A solve with given factors has the least to do,
-// and the symmetric eigenproblems and gesvd have the most.
-constexpr Index tiny_area_of(Symbol symbol) {
+// Where its largest matrix is smaller than a square of this order, no call is worth an estimate, which takes
+// microseconds once the call's data have filled the cache.
+struct TinyOrder {
+  Index in_general;
+  Index with_one_column = in_general;
+};
+
+// A solve with given factors has the least to do, and the symmetric eigenproblems and gesvd have the most.
+constexpr TinyOrder tiny_order_of(Symbol symbol) {
   const std::string_view name = stems[symbol.stem].real_name;
-  const Index order = name.ends_with("trs") ? 384 : name.starts_with("sy") || name == "gesvd" ? 64 : 128;
-  return order * order;
+  if (name.ends_with("trs")) return {384, 768};
+  return {name.starts_with("sy") || name == "gesvd" ? 64 : 128};
 }
 
 // `size_at` gives the argument with an index from 0.
 template <class SizeAt>
-bool is_tiny(std::string_view signature, Index tiny_area, const SizeAt& size_at) {
+bool is_tiny(std::string_view signature, TinyOrder tiny, const SizeAt& size_at) {
+  Index order = tiny.in_general;
   Index largest = 0;
   Index second = 0;
   // The sizes come before the first matrix.
   for (std::size_t index = 0; signature[index] != 'a'; ++index) {
     if (signature[index] != 'n' && signature[index] != 'm') continue;
-    const Index size = std::clamp<Index>(size_at(index), 0, tiny_area);
+    const Index size = std::clamp<Index>(size_at(index), 0, INT32_MAX);
+    if (size == 1) order = tiny.with_one_column;
     second = std::max(second, signature[index] == 'n' ? size : std::min(largest, size));
     largest = std::max(largest, size);
   }
-  return largest * second < tiny_area;
+  return largest * second < order * order;
 }
 
 }  // namespace liftblas::lapack

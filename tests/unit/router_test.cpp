@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "blas/cost.hpp"
+#include "lapack/operation.hpp"
 #include "router/profile.hpp"
 #include "system/text.hpp"
 #include "tests/support/problem.hpp"
@@ -176,6 +177,23 @@ TEST(Profile, IsRefusedIfCutShortAnywhere) {
   for (std::size_t length = 0; length + 1 < stored_profile.size(); ++length) {
     EXPECT_FALSE(parse_profile(stored_profile.substr(0, length), "A CPU").profile) << length;
   }
+}
+
+TEST(Router, ASolveForOneColumnNeedsNoEstimateUpToAHigherOrder) {
+  const auto is_tiny_solve = [](std::string_view name, Index order, Index columns) {
+    const lapack::Symbol symbol = lapack::symbol_named(name).value_or(lapack::Symbol{});
+    const lapack::Signature signature = symbol.signature();
+    return lapack::is_tiny(signature.text(), lapack::tiny_order_of(symbol),
+                           [&](std::size_t index) { return signature.letters[index] == 'n' ? order : columns; });
+  };
+  for (const char* name : {"dgetrs", "spotrs", "ztrtrs"}) {
+    EXPECT_TRUE(is_tiny_solve(name, 767, 1));
+    EXPECT_FALSE(is_tiny_solve(name, 768, 1));
+    EXPECT_TRUE(is_tiny_solve(name, 383, 2));
+    EXPECT_FALSE(is_tiny_solve(name, 384, 2));
+    EXPECT_FALSE(is_tiny_solve(name, Index{1} << 40, 1));
+  }
+  EXPECT_FALSE(is_tiny_solve("dgesv", 128, 1));
 }
 
 }  // namespace
