@@ -69,8 +69,7 @@ def mixed(order: int) -> float:
     a, product, small = random.random((order, order)), np.empty((order, order)), random.random((1000, 1000))
     b = a.copy()
     timer = timeit.Timer(lambda: (small @ small[0], np.matmul(a, b, out=product)))
-    # Otherwise the GPU's start may fall among the timed pairs.
-    square(np.float64)
+    timer.timeit(3)
     timer.autorange()
     assert np.allclose(product.sum(axis=0), a.sum(axis=0) @ b)
     count, seconds = timer.autorange()
