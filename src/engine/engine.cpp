@@ -32,26 +32,7 @@ Index Engine::reserved_bytes() const {
 
 void Engine::release_memory() {
   for (const auto& device : devices_) device->release();
-  spare_buffers_.clear();
-}
-
-HostBuffer Engine::take_buffer(Index bytes) {
-  const auto size = static_cast<std::size_t>(bytes);
-  std::ranges::sort(spare_buffers_, {}, &HostBuffer::size);
-  const auto fitting = std::ranges::lower_bound(spare_buffers_, size, {}, &HostBuffer::size);
-  if (fitting == spare_buffers_.end()) {
-    spare_buffers_.clear();
-    return HostBuffer(size);
-  }
-  HostBuffer buffer = std::move(*fitting);
-  spare_buffers_.erase(fitting);
-  return buffer;
-}
-
-void Engine::give_back(HostBuffer buffer) noexcept try {
-  spare_buffers_.push_back(std::move(buffer));
-} catch (const std::bad_alloc&) {
-  return;
+  host_buffers_.release();
 }
 
 }  // namespace liftblas

@@ -7,8 +7,8 @@
 
 #include "engine/copy_pool.hpp"
 #include "engine/device.hpp"
+#include "engine/host_memory.hpp"
 #include "system/function_ref.hpp"
-#include "system/host_buffer.hpp"
 
 namespace liftblas {
 
@@ -25,6 +25,7 @@ class Engine {
   [[nodiscard]] Device& device(std::size_t index) const { return *devices_[index]; }
   [[nodiscard]] DeviceGate& gate() const { return gate_; }
   [[nodiscard]] CopyPool& pool() const { return pool_; }
+  [[nodiscard]] HostBuffers& host_buffers() { return host_buffers_; }
 
   // After a run that did not end, its steps may still be in the queues. This waits for them, unless `gives_up`.
   void note_unfinished_run() { has_leftovers_ = true; }
@@ -35,15 +36,11 @@ class Engine {
   // The host's spare buffers too.
   void release_memory();
 
-  // Fresh pages cost more than the copy that fills them, so large host buffers are used again.
-  HostBuffer take_buffer(Index bytes);
-  void give_back(HostBuffer buffer) noexcept;
-
  private:
   DeviceGate& gate_;
   CopyPool& pool_;
   std::vector<std::unique_ptr<Device>> devices_;
-  std::vector<HostBuffer> spare_buffers_;
+  HostBuffers host_buffers_;
   bool has_leftovers_ = false;
 };
 

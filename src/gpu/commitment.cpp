@@ -33,8 +33,9 @@ void Commitment::Copy::make(std::size_t piece) const {
 
 HostBlock Commitment::keep(Run& run, const HostBlock& input) {
   if (whole(input).empty()) return input;
-  return copies_.emplace_back(run.access(), input, run.engine().take_buffer(whole(input).area() * input.element_size))
-      .copy;
+  const auto for_each = [&](std::size_t pieces, FunctionRef<void(std::size_t)> piece) { run.for_each(pieces, piece); };
+  HostBuffer buffer = run.engine().host_buffers().take(whole(input).area() * input.element_size, for_each);
+  return copies_.emplace_back(run.access(), input, std::move(buffer)).copy;
 }
 
 void Commitment::copy_meanwhile(Run& run) {
@@ -73,7 +74,7 @@ void Commitment::enter_stage(Run& run, Stage stage) {
 void Commitment::leave(Run& run) {
   for (const Copy& copy : copies_) run.engine().pool().withdraw(copy);
   if (stage_ == writing) return;
-  for (Copy& copy : copies_) run.engine().give_back(std::move(copy.buffer));
+  for (Copy& copy : copies_) run.engine().host_buffers().give_back(std::move(copy.buffer));
 }
 
 void Commitment::write_deferred() const {

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <vector>
 
+#include "system/cgroups.hpp"
 #include "system/files.hpp"
 #include "system/loaded_objects.hpp"
 #include "system/text.hpp"
@@ -47,17 +48,6 @@ void add_openmp_places(cpu_set_t& set) {
   }
 }
 
-double quota_in(const std::string& folder) {
-  const std::string text = read_file(folder + "/cpu.max").value_or("");
-  const std::vector<std::string_view> words = split(text, " ");
-  const bool is_unified = words.size() == 2;
-  const double quota =
-      is_unified ? to_count(words[0]).value_or(0) : read_number(folder + "/cpu.cfs_quota_us").value_or(0);
-  const double period =
-      is_unified ? to_count(words[1]).value_or(0) : read_number(folder + "/cpu.cfs_period_us").value_or(0);
-  return period > 0 ? quota / period : 0;
-}
-
 int threads_a_core(const cpu_set_t& set) {
   int first = 0;
   while (first < CPU_SETSIZE && !CPU_ISSET(first, &set)) ++first;
@@ -89,26 +79,6 @@ WidenedAffinity::~WidenedAffinity() {
   if (widened_) sched_setaffinity(0, sizeof own_, &own_);
 }
 
-double cgroup_quota(const std::string& root, const std::string& membership) {
-  double tightest = 0;
-  for (const std::string_view line : split(membership, "\n")) {
-    // id:controllers:path, where version 2 names no controllers
-    const std::size_t first = line.find(':');
-    const std::size_t second = line.find(':', first + 1);
-    if (second == std::string_view::npos) continue;
-    const std::string_view controllers = line.substr(first + 1, second - first - 1);
-    const std::vector<std::string_view> names = split(controllers, ",");
-    if (!names.empty() && std::find(names.begin(), names.end(), "cpu") == names.end()) continue;
-    const std::string mount = names.empty() ? root : root + "/" + std::string(controllers);
-    for (std::string path(line.substr(second + 1));; path = folder_of(path)) {
-      const double quota = quota_in(mount + path);
-      if (quota > 0 && (tightest == 0 || quota < tightest)) tightest = quota;
-      if (path.find('/') == std::string::npos) break;
-    }
-  }
-  return tightest;
-}
-
 int threads_asked_for() {
   for (const char* name : {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"}) {
     const char* value = secure_getenv(name);
@@ -124,7 +94,7 @@ Cores available_cores(const LocalRank& place) {
   // The launcher's affinity is the whole job's, whether or not it has bound each rank.
   const cpu_set_t launcher = affinity_of(launcher_of(place));
   double job = std::max(allowed, CPU_COUNT(&launcher));
-  const double quota = cgroup_quota("/sys/fs/cgroup", read_file("/proc/self/cgroup").value_or(""));
+  const double quota = Cgroups::of_this_process().cpu_quota();
   if (quota > 0) job = std::min(job, quota);
   const int threads = std::clamp(static_cast<int>(job / place.ranks), 1, std::max(allowed, 1));
   return {threads, threads == allowed ? threads_a_core(own) : 1};

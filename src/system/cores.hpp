@@ -3,8 +3,6 @@
 
 #include <sched.h>
 
-#include <string>
-
 #include "system/local_rank.hpp"
 
 namespace liftblas {
@@ -24,9 +22,6 @@ class WidenedAffinity {
   cpu_set_t own_{};
   bool widened_ = false;
 };
-
-// The processors that the cgroup quotas under `root` pay for, given the text of /proc/self/cgroup; 0 if unlimited.
-double cgroup_quota(const std::string& root, const std::string& membership);
 
 // As OPENBLAS_NUM_THREADS or OMP_NUM_THREADS says; INT_MAX if neither does.
 int threads_asked_for();

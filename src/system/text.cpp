@@ -57,6 +57,14 @@ std::optional<double> take_number(std::string_view& text) {
   return divisor == 0 ? value : value / divisor;
 }
 
+std::optional<double> number_after(std::string_view key, std::string_view lines) {
+  for (const std::string_view line : split(lines, "\n")) {
+    std::vector<std::string_view> words = split(line, " \t");
+    if (words.size() > 1 && words[0] == key) return take_number(words[1]);
+  }
+  return {};
+}
+
 std::optional<int> to_count(std::string_view text) {
   if (text.size() > 9 || !std::all_of(text.begin(), text.end(), is_digit)) return {};
   const std::optional<double> number = take_number(text);

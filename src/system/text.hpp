@@ -18,6 +18,9 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 // Removes a leading decimal such as 8 or 1.5 from `text`.
 std::optional<double> take_number(std::string_view& text);
 
+// The number on the line that starts with the word `key`.
+std::optional<double> number_after(std::string_view key, std::string_view lines);
+
 // A text that is nothing but up to nine digits.
 std::optional<int> to_count(std::string_view text);
 

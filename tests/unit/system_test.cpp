@@ -6,6 +6,7 @@
 
 #include "fallback/binding/library.hpp"
 #include "router/hardware.hpp"
+#include "system/cgroups.hpp"
 #include "system/core_rivals.hpp"
 #include "system/cores.hpp"
 #include "system/local_rank.hpp"
@@ -20,9 +21,29 @@ TEST(Cores, TheTightestCgroupQuotaCounts) {
   root.write("a/b/cpu.max", "max 100000\n");
   root.write("cpu,cpuacct/c/cpu.cfs_quota_us", "50000\n");
   root.write("cpu,cpuacct/c/cpu.cfs_period_us", "100000\n");
-  EXPECT_EQ(cgroup_quota(root.path(), "0::/a/b\n"), 2.5);
-  EXPECT_EQ(cgroup_quota(root.path(), "3:memory:/a\n2:cpu,cpuacct:/c\n"), 0.5);
-  EXPECT_EQ(cgroup_quota(root.path(), "0::/\n"), 0);
+  EXPECT_EQ((Cgroups{root.path(), "0::/a/b\n"}.cpu_quota()), 2.5);
+  EXPECT_EQ((Cgroups{root.path(), "3:memory:/a\n2:cpu,cpuacct:/c\n"}.cpu_quota()), 0.5);
+  EXPECT_EQ((Cgroups{root.path(), "0::/\n"}.cpu_quota()), 0);
+}
+
+TEST(HostMemory, TheTightestCgroupLimitCountsAndFileCacheIsFree) {
+  const Scratch root;
+  root.write("job/memory.max", "64000000000\n");
+  root.write("job/memory.current", "60000000000\n");
+  root.write("job/memory.stat", "anon 7\nfile 9000\ninactive_file 300\nactive_file 20\n");
+  root.write("job/step/memory.max", "max\n");
+  root.write("job/step/task/memory.max", "max\n");
+  root.write("job/step/task/memory.high", "5000\n");
+  root.write("job/step/task/memory.current", "1000\n");
+  root.write("memory/memory.limit_in_bytes", "9223372036854771712\n");
+  root.write("memory/old/memory.limit_in_bytes", "800\n");
+  root.write("memory/old/memory.usage_in_bytes", "500\n");
+  root.write("memory/old/memory.stat", "inactive_file 1\ntotal_inactive_file 40\ntotal_active_file 2\n");
+  const auto left = [&](const char* membership) { return Cgroups{root.path(), membership}.memory_left(); };
+  EXPECT_EQ(left("0::/job/step\n"), 4'000'000'320);
+  EXPECT_EQ(left("0::/job/step/task\n"), 4000);
+  EXPECT_EQ(left("3:memory:/old\n2:cpu:/job\n"), 342);
+  EXPECT_EQ(left("3:memory:/\n0::/\n"), std::nullopt);
 }
 
 TEST(Cores, RanksShareThem) { EXPECT_EQ(available_cores({.ranks = 1024}).threads, 1); }

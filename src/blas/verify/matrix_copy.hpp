@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "blas/shape.hpp"
+#include "engine/host_memory.hpp"
 
 namespace liftblas {
 
@@ -11,7 +12,7 @@ namespace liftblas {
 class ResultBuffer {
  public:
   explicit ResultBuffer(const Call& call)
-      : bytes_(new std::byte[static_cast<std::size_t>(call.m * call.n * element_size(call.type))]),
+      : bytes_(allocate(call.m * call.n * element_size(call.type))),
         matrix_{bytes_.get(), call.m, element_size(call.type), mask_of(call, Operand::c)} {}
 
   [[nodiscard]] const HostMatrix& matrix() const { return matrix_; }
@@ -24,6 +25,11 @@ class ResultBuffer {
   }
 
  private:
+  static std::byte* allocate(Index bytes) {
+    require_host_memory(bytes);
+    return new std::byte[static_cast<std::size_t>(bytes)];
+  }
+
   std::unique_ptr<std::byte[]> bytes_;  // NOLINT(modernize-avoid-c-arrays): a vector would clear it
   HostMatrix matrix_;
 };
