@@ -83,16 +83,16 @@ typedef enum liftblas_step_kind {
   LIFTBLAS_STEP_GEQRF,  /* vector: tau */
   LIFTBLAS_STEP_ORGQR,  /* of `reflectors` columns */
   LIFTBLAS_STEP_ORMQR,  /* on b; a has a column for each reflector, and `trans` is N or C */
-  LIFTBLAS_STEP_SYEVD,  /* vector: the real eigenvalues; `job` is N or V */
-  LIFTBLAS_STEP_GESVD,  /* a is not wide; vector: the real values; `job` is N, S or A; b = U, c = V^H */
+  LIFTBLAS_STEP_SYEVD,  /* vector: the real eigenvalues; a becomes the eigenvectors */
+  LIFTBLAS_STEP_GESVD,  /* a is not wide; vector: the real values; b = U, shaped like a; c = V^H */
   LIFTBLAS_STEP_GESVDP, /* likewise, but faster, c = V, inexact if it perturbs; spoils the gaps between columns */
-  LIFTBLAS_STEP_GEEV    /* vector: n complex values, or n real and n imaginary parts; `job` N, or V with b = VR */
+  LIFTBLAS_STEP_GEEV    /* vector: n complex values, or n real and n imaginary parts; b = VR */
 } liftblas_step_kind;
 
 /* One of LAPACK's steps on device memory, always in full precision. Its input is finite, and no size is 0. */
 typedef struct liftblas_step {
   liftblas_step_kind kind;
-  char type, side, uplo, trans, job;
+  char type, side, uplo, trans;
   int64_t reflectors;
   liftblas_matrix a, b, c;
   void* vector;

@@ -154,6 +154,22 @@ const CpuBlas* blas_under_lapack(void* function, NameScheme scheme) {
   return scope ? kept_copy_of(describe_blas(find, blas->path(), is_wide)) : nullptr;
 }
 
+bool is_in_lapack(const void* address) {
+  // An address, doubled, plus the answer.
+  static constinit std::array<std::atomic<std::uintptr_t>, 509> answers{};
+  const auto number = reinterpret_cast<std::uintptr_t>(address);
+  std::atomic<std::uintptr_t>& answer = answers[number % answers.size()];
+  if (const std::uintptr_t known = answer.load(std::memory_order_relaxed); known / 2 == number) return known % 2 != 0;
+  const Shield shield;
+  const bool is_lapack = find_object([&](const LoadedObject& object) {
+                           return object.holds(address) && std::ranges::any_of(name_schemes, [&](NameScheme scheme) {
+                                    return scheme.is_lapack(object);
+                                  });
+                         }).has_value();
+  answer.store(2 * number + (is_lapack ? 1 : 0), std::memory_order_relaxed);
+  return is_lapack;
+}
+
 void* hidden_error_handler(const char* name) {
   const Shield shield;
   const std::optional<LoadedObject> holder = find_object([&](const LoadedObject& object) {

@@ -13,6 +13,9 @@ const CpuBlas* blas_holding(void* function, NameScheme scheme);
 // The BLAS under the loaded LAPACK that has `function`, with the width of that LAPACK. Null if either is unclear.
 const CpuBlas* blas_under_lapack(void* function, NameScheme scheme);
 
+// Whether `address` lies in a LAPACK. The answer is remembered, so it may be stale after an unloading.
+bool is_in_lapack(const void* address);
+
 // The program's own handler, which a preloaded provider's hides. It may be in a module loaded with RTLD_LOCAL.
 void* hidden_error_handler(const char* name);
 

@@ -50,4 +50,6 @@ struct NameScheme {
   }
 };
 
+inline constexpr std::array<NameScheme, 4> name_schemes{{{"", ""}, {"", "64_"}, {"scipy_", ""}, {"scipy_", "64_"}}};
+
 }  // namespace liftblas

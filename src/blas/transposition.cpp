@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "system/clock.hpp"
+#include "system/jump_guard.hpp"
 #include "system/shield.hpp"
 
 namespace liftblas {
@@ -14,6 +15,9 @@ constexpr Index least_count_a_thread = 256;
 constexpr double longest_pause = 200e-6;
 // By then a series has lasted much longer than starting a thread takes.
 constexpr double seconds_before_sharing = 2e-3;
+// A quicker copy lies in the cache, and would lose more by the helpers than it gains.
+constexpr double least_seconds_a_copy = 4e-6;
+constexpr unsigned copies_a_look = 32;
 constexpr double first_credit = 5e-3;
 
 bool may_overlap(const StridedCopy& copy) {
@@ -22,19 +26,24 @@ bool may_overlap(const StridedCopy& copy) {
 
 }  // namespace
 
-bool Transposition::take(const StridedCopy& copy, FunctionRef<int()> threads) {
+bool Transposition::may_gain(const StridedCopy& copy) {
+  constexpr auto relaxed = std::memory_order_relaxed;
   const auto [near, far] = std::minmax(copy.to_stride, copy.from_stride);
   if (near != copy.element_size || far < least_stride || may_overlap(copy)) return false;
   const std::byte* const scattered = copy.to_stride == far ? copy.to : copy.from;
-  if (next_.exchange(scattered + copy.element_size, std::memory_order_relaxed) != scattered) return false;
+  const bool goes_on = next_.load(relaxed) == scattered;
+  next_.store(scattered + copy.element_size, relaxed);
+  if (!goes_on || is_slow_.load(relaxed)) return goes_on;
+  const unsigned untimed = untimed_copies_.load(relaxed) + 1;
+  untimed_copies_.store(untimed, relaxed);
+  if (untimed % copies_a_look == 0) look_at_pace();
+  return false;
+}
 
-  const Shield shield;
-  if (is_taken_.test_and_set(std::memory_order_acquire)) return false;
-  const double started = now();
-  if (started - latest_end_ > longest_pause) begin_series();
-  run(copy, threads, started);
-  is_taken_.clear(std::memory_order_release);
-  return true;
+void Transposition::look_at_pace() {
+  const QuietArithmetic arithmetic;
+  const double time = now();
+  is_slow_ = time - latest_look_.exchange(time) > copies_a_look * least_seconds_a_copy;
 }
 
 void Transposition::begin_series() {
@@ -44,22 +53,37 @@ void Transposition::begin_series() {
 }
 
 // Where other programs have the cores, helpers only cause waits. They are then left out of the rest of the series.
-void Transposition::run(const StridedCopy& copy, FunctionRef<int()> threads, double started) {
-  const bool shares = seconds_alone_ > seconds_before_sharing && credit_ > 0;
-  shares ? crew_.share(copy, static_cast<int>(std::min<Index>(threads(), copy.count / least_count_a_thread)))
-         : copy.run();
-  latest_end_ = now();
+void Transposition::run(const StridedCopy& copy, FunctionRef<void()> alone, FunctionRef<int()> threads) {
+  const QuietArithmetic arithmetic;
+  const JumpGuard guard([&] {
+    if (owner_ != &arithmetic) return;
+    crew_.call_off();
+    owner_ = nullptr;
+  });
+  if (const void* nobody = nullptr; !owner_.compare_exchange_strong(nobody, &arithmetic)) return alone();
+  const double started = now();
+  if (started - latest_end_ > longest_pause) begin_series();
   const auto elements = static_cast<double>(copy.count);
-  if (shares) {
+  const bool is_long_series = seconds_alone_ > seconds_before_sharing;
+  if (is_long_series && credit_ > 0) {
+    crew_.share(copy, static_cast<int>(std::min<Index>(threads(), copy.count / least_count_a_thread)));
+    latest_end_ = now();
     credit_ += elements * seconds_alone_ / elements_alone_ - (latest_end_ - started);
-  } else {
-    seconds_alone_ += latest_end_ - started;
-    elements_alone_ += elements;
+    return;
   }
+  alone();
+  latest_end_ = now();
+  seconds_alone_ += latest_end_ - started;
+  elements_alone_ += elements;
+  // Only some copies of a series have to wait for the memory, so one does not tell.
+  if (elements_alone_ < 16 * elements || elements * seconds_alone_ >= least_seconds_a_copy * elements_alone_) return;
+  // It is the program that takes its time.
+  begin_series();
+  is_slow_ = false;
 }
 
 void Transposition::after_fork_in_child() {
-  is_taken_.clear();
+  owner_ = nullptr;
   crew_.after_fork_in_child();
 }
 

@@ -11,11 +11,14 @@ namespace {
 
 constinit Transposition transposition;
 
-[[gnu::noinline]] void* serve_long(const Binding& binding, const StridedCopy& copy) {
+[[gnu::noinline]] void* serve_long(const Binding& binding, const Frame& frame, const StridedCopy& copy) {
+  if (!transposition.may_gain(copy)) return binding.function;
   const Runtime* const runtime = Runtime::if_made();
   if (runtime == nullptr || runtime->mode() == LIFTBLAS_GPU_OFF) return binding.function;
   const auto threads = [&] { return std::min(thread_limit(*binding.blas), runtime->processor().threads); };
-  return transposition.take(copy, threads) ? finished() : binding.function;
+  transposition.run(
+      copy, [&] { Words(frame, 5).call(binding.function); }, threads);
+  return finished();
 }
 
 // N, X, INCX, Y, INCY
@@ -24,8 +27,9 @@ void* serve(const Binding& binding, const Frame& frame) {
   const auto integer = [&](std::size_t index) -> Index { return *frame.address<const Int>(index); };
   if (integer(0) < least_count_to_share) return binding.function;
   constexpr Index size = element_size(type);
-  return serve_long(binding, {frame.address<std::byte>(3), frame.address<const std::byte>(1), integer(4) * size,
-                              integer(2) * size, integer(0), size});
+  return serve_long(binding, frame,
+                    {frame.address<std::byte>(3), frame.address<const std::byte>(1), integer(4) * size,
+                     integer(2) * size, integer(0), size});
 }
 
 template <class Int>

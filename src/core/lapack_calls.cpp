@@ -1,7 +1,6 @@
 #include "core/lapack_calls.hpp"
 
 #include "blas/cpu_blas.hpp"
-#include "blas/name_scheme.hpp"
 #include "core/frames.hpp"
 #include "core/nesting.hpp"
 #include "core/runtime.hpp"
@@ -35,17 +34,6 @@ bool has_what_a_query_asks(const Binding& binding, const Frame& frame, const lap
   return static_cast<double>(call.integer(static_cast<int>(index) + 1)) >= call.real(static_cast<int>(index));
 }
 
-// The routine `stem` of the library that has `function`, the routine `symbol`, under a name of the same scheme.
-void* companion_of(lapack::Symbol symbol, void* function, std::string_view stem) {
-  const Shield shield;
-  const LoadedObject library = object_holding(function).value_or(LoadedObject{});
-  for (const NameScheme scheme : {NameScheme{"", "_"}, {"", "_64_"}, {"scipy_", "_"}, {"scipy_", "_64_"}}) {
-    if (library.find(scheme.decorated(symbol.name().data()).data()) == function)
-      return library.find(scheme.decorated((Line() << letter_of(symbol.type) << stem).text()).data());
-  }
-  return nullptr;
-}
-
 [[gnu::noinline]] void* serve_in_full(lapack::Symbol symbol, std::string_view signature, const Binding& binding,
                                       const Frame& frame) {
   lapack::Arguments arguments{symbol, binding.blas->wide_integers};
@@ -60,20 +48,17 @@ void* companion_of(lapack::Symbol symbol, void* function, std::string_view stem)
     if (const QuietArithmetic arithmetic; routine.is_valid()) call.emplace(arguments, routine);
     if (!call || !(routine.has_ample_workspace() || has_what_a_query_asks(binding, frame, arguments, signature)))
       return;
-    lapack::Companions<void*> companions{};
-    for (std::size_t index = 0; const std::string_view stem : routine.companions()) {
-      if (!stem.empty() && (companions[index++] = companion_of(symbol, binding.function, stem)) == nullptr) return;
-    }
     next = finished();
     const Words words(frame, signature.size());
     bool is_done_by_cpu = false;
-    runtime->serve(*call, *binding.blas, [&] {
+    runtime->serve(*call, *binding.blas, frame.return_address, [&](const Decision& decision) {
       is_done_by_cpu = true;
-      nesting.run(first_matrix, &frame, [&] { words.call(binding.function); });
+      const auto cpu_lapack = [&] { nesting.run(first_matrix, &frame, [&] { words.call(binding.function); }); };
+      decision.belongs_to_gpu ? routine.stand_in_for_gpu(arguments, cpu_lapack) : cpu_lapack();
     });
     if (is_done_by_cpu) return;
+    routine.finish(arguments);
     answer_as_query(binding, words, signature);
-    routine.finish(arguments, companions);
   });
   return next;
 }

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "blas/self_test.hpp"
+#include "fallback/binding/callers.hpp"
 #include "fallback/supplied/thread_controls.hpp"
 #include "gpu/offload.hpp"
 #include "router/hardware.hpp"
@@ -111,7 +112,8 @@ void Runtime::apply_mode() const {
   skips_tiny_calls = mode() != LIFTBLAS_GPU_ALWAYS && settings_.log == LogLevel::off && !books_.counts_small_calls();
 }
 
-void Runtime::serve(const Operation& operation, const CpuTraits& cpu, FunctionRef<void()> on_cpu) {
+void Runtime::serve(const Operation& operation, const CpuTraits& cpu, const void* caller,
+                    FunctionRef<void(const Decision&)> on_cpu) {
   Host host;
   double started = 0;
   Bookkeeper::Posting posting;
@@ -123,15 +125,17 @@ void Runtime::serve(const Operation& operation, const CpuTraits& cpu, FunctionRe
     books_.begin(posting, operation, host, mode());
   }
   Decision decision;
-  const bool is_done =
-      offload(gpu_, operation, host, {.mode = mode(), .savings_passed_up = savings_passed_up_}, decision);
+  const Situation situation{.mode = mode(),
+                            .savings_passed_up = savings_passed_up_,
+                            .needs_equal_bits = is_in_mpi_job_ || is_in_lapack(caller)};
+  const bool is_done = offload(gpu_, operation, host, situation, decision);
   // The first look can be wrong, so a start is tried all the same once it would pay. This comes before the CPU's work,
   // for the threads that call meanwhile.
   if (decision.reason == Reason::start_up || decision.reason == Reason::no_gpu) {
     const QuietArithmetic arithmetic;
     savings_passed_up_ += decision.cpu_seconds - decision.gpu_seconds;
   }
-  if (!is_done) on_cpu();
+  if (!is_done) on_cpu(decision);
   const QuietArithmetic arithmetic;
   if (decision.reason == Reason::no_gpu && settings_.requires_gpu) insist_on_gpu();
   books_.end(posting, operation, decision, gpu_);
@@ -148,6 +152,7 @@ void Runtime::log_call(const Operation& operation, const Decision& decision, dou
   (line << " ms=").add_milliseconds(seconds);
   if (decision.cpu_seconds > 0) (line << " cpu_estimate_ms=").add_milliseconds(decision.cpu_seconds);
   if (decision.gpu_seconds > 0 && !has_no_gpu) (line << " gpu_estimate_ms=").add_milliseconds(decision.gpu_seconds);
+  if (decision.redone) line << " redone=" << name_of(*decision.redone);
   has_no_gpu ? log_line({line.text(), " detail=\"", gpu_.card_text(), "\""}) : log_line({line.text()});
 }
 

@@ -21,7 +21,8 @@ class Runtime {
   static void after_fork_in_child();
 
   // Completes a call on one side or the other, and counts and logs it. `cpu` describes what `on_cpu` calls.
-  void serve(const Operation& operation, const CpuTraits& cpu, FunctionRef<void()> on_cpu);
+  void serve(const Operation& operation, const CpuTraits& cpu, const void* caller,
+             FunctionRef<void(const Decision&)> on_cpu);
   // False while every call is to be logged or offloaded. Otherwise tiny ones go to the CPU unannounced.
   static inline std::atomic<bool> skips_tiny_calls{false};
 
@@ -48,6 +49,7 @@ class Runtime {
 
   Settings settings_;
   Processor processor_;
+  bool is_in_mpi_job_ = is_in_mpi_job();
   std::atomic<double> savings_passed_up_{0};
   Statistics statistics_;
   Bookkeeper books_;

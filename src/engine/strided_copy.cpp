@@ -8,12 +8,15 @@
 #include <span>
 
 #include "system/clock.hpp"
+#include "system/shield.hpp"
 #include "system/thread.hpp"
 
 namespace liftblas {
 namespace {
 
 constexpr double crew_spin_seconds = 300e-6;
+// Starting a thread blocks the caller's signals for a moment, so the helpers stay for the next series.
+constexpr double crew_sleep_seconds = 0.2;
 // Between two looks at the clock, or two offers of the core to another thread.
 constexpr int spins = 256;
 constexpr Index elements_ahead = 16;
@@ -43,30 +46,52 @@ StridedCopy StridedCopy::part(Index index, Index parts) const {
 void CopyCrew::share(const StridedCopy& copy, int threads) {
   const std::span seats = std::span(seats_).first(std::clamp(threads, 1, most_threads) - 1);
   const Index parts = std::ssize(seats) + 1;
+  const unsigned forks = forks_;
   is_sharing_.store(true, std::memory_order_relaxed);
+  wanted_helpers_.store(seats.size(), std::memory_order_relaxed);
   for (Index index = 1; Seat & seat : seats) {
     seat.part = copy.part(index++, parts);
     seat.state.store(State::offered, std::memory_order_release);
   }
-  // One for each copy, so that a short series does not pay for many.
-  const auto vacant = std::ranges::find_if(seats, [](const Seat& seat) { return !seat.is_manned; });
-  if (vacant != seats.end()) hire(*vacant);
+  // The first helper hires the second, and so on.
+  if (!seats.empty()) hire(seats.front());
+  if (has_sleepers_ && has_sleepers_.exchange(false)) {
+    ++wake_ups_;
+    wake(wake_ups_);
+  }
   copy.part(0, parts).run();
   for (Seat& seat : seats) {
     State offered = State::offered;
     if (seat.state == offered && seat.state.compare_exchange_strong(offered, State::idle)) seat.part.run();
   }
-  for (const Seat& seat : seats) {
+  wait_for_helpers();
+  is_sharing_.store(false, std::memory_order_relaxed);
+  // A signal handler has forked, and this is the child, which has no helpers.
+  if (forks_ != forks) copy.run();
+}
+
+void CopyCrew::call_off() {
+  if (!is_sharing_.load(std::memory_order_relaxed)) return;
+  for (Seat& seat : seats_) {
+    State offered = State::offered;
+    seat.state.compare_exchange_strong(offered, State::idle);
+  }
+  wait_for_helpers();
+  is_sharing_ = false;
+}
+
+void CopyCrew::wait_for_helpers() const {
+  for (const Seat& seat : seats_) {
     for (int spin = 1; seat.state.load(std::memory_order_acquire) != State::idle; ++spin)
       spin % spins == 0 ? static_cast<void>(sched_yield()) : _mm_pause();
   }
-  is_sharing_.store(false, std::memory_order_relaxed);
 }
 
 void CopyCrew::hire(Seat& seat) {
-  if (now() < next_hiring_) return;
+  if (seat.is_manned || now() < next_hiring_) return;
+  const Shield shield;
+  if (seat.is_manned.exchange(true)) return;
   seat.crew = this;
-  seat.is_manned = true;
   if (const std::optional<pthread_t> thread = start_thread("liftblas-stride", serve, &seat)) {
     pthread_detach(*thread);
   } else {
@@ -75,10 +100,26 @@ void CopyCrew::hire(Seat& seat) {
   }
 }
 
-// It always yields: a part that it is late for falls to the caller, and the core may be another program's.
 void* CopyCrew::serve(void* own) {
   Seat& seat = *static_cast<Seat*>(own);
+  CopyCrew& crew = *seat.crew;
+  for (bool is_woken = true; is_woken;) {
+    crew.work_while_busy(seat);
+    const std::uint32_t wake_ups = crew.wake_ups_;
+    crew.has_sleepers_ = true;
+    wait_while(crew.wake_ups_, wake_ups, crew_sleep_seconds);
+    is_woken =
+        crew.wake_ups_ != wake_ups && static_cast<std::size_t>(&seat - crew.seats_.data()) < crew.wanted_helpers_;
+  }
+  seat.is_manned = false;
+  return nullptr;
+}
+
+// It always yields: a part that it is late for falls to the caller, and the core may be another program's.
+void CopyCrew::work_while_busy(Seat& seat) {
+  const auto next = static_cast<std::size_t>(&seat - seats_.data()) + 1;
   for (double deadline = now() + crew_spin_seconds; now() < deadline; sched_yield()) {
+    if (next < wanted_helpers_) hire(seats_[next]);
     bool has_worked = false;
     for (int spin = 0; spin < spins; ++spin, _mm_pause()) {
       State offered = State::offered;
@@ -89,13 +130,13 @@ void* CopyCrew::serve(void* own) {
       spin = 0;
     }
     // Another part may be held up, as by the clearing of a huge page.
-    if (has_worked || seat.crew->is_sharing_.load(std::memory_order_relaxed)) deadline = now() + crew_spin_seconds;
+    if (has_worked || (next <= wanted_helpers_ && is_sharing_.load(std::memory_order_relaxed)))
+      deadline = now() + crew_spin_seconds;
   }
-  seat.is_manned = false;
-  return nullptr;
 }
 
 void CopyCrew::after_fork_in_child() {
+  ++forks_;
   is_sharing_ = false;
   for (Seat& seat : seats_) {
     seat.state = State::idle;

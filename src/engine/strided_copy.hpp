@@ -7,6 +7,7 @@
 #include <cstddef>
 
 #include "matrix/types.hpp"
+#include "system/futex.hpp"
 
 namespace liftblas {
 
@@ -24,13 +25,15 @@ struct StridedCopy {
 };
 
 // Threads that share one copy after another. Each gets the same part of every copy, whose neighbours are then in its
-// cache. They spin between copies, and end when none has come for a moment.
+// cache. They spin between copies, sleep when none has come for a moment, and end soon after.
 class CopyCrew {
  public:
   static constexpr int most_threads = 16;
 
-  // One thread at a time, with signals held back. It runs any part that no helper has begun.
+  // One thread at a time. It runs any part that no helper has begun.
   void share(const StridedCopy& copy, int threads);
+  // For a caller who leaves share() by a jump. After this, no helper touches its memory.
+  void call_off();
   void after_fork_in_child();
 
  private:
@@ -41,15 +44,21 @@ class CopyCrew {
     std::atomic<State> state{State::idle};
     // On a line of their own, which the caller can keep.
     alignas(64) std::atomic<bool> is_manned{false};
-    const CopyCrew* crew = nullptr;
+    CopyCrew* crew = nullptr;
   };
 
   static void* serve(void* seat);
   void hire(Seat& seat);
+  void work_while_busy(Seat& seat);
+  void wait_for_helpers() const;
 
   std::array<Seat, most_threads - 1> seats_{};
   std::atomic<bool> is_sharing_{false};
-  double next_hiring_ = 0;
+  std::atomic<std::size_t> wanted_helpers_{0};
+  std::atomic<bool> has_sleepers_{false};
+  Futex wake_ups_{0};
+  std::atomic<unsigned> forks_{0};
+  std::atomic<double> next_hiring_{0};
 };
 
 }  // namespace liftblas

@@ -50,7 +50,7 @@ std::optional<Reason> Gpu::obstacle() const {
 }
 
 std::span<const Card> Gpu::cards() const {
-  return state_ == LIFTBLAS_READY ? std::span<const Card>(cards_.rates) : std::span(&options_.first_look.card, 1);
+  return has_opened_cards_ ? std::span<const Card>(cards_.rates) : std::span(&options_.first_look.card, 1);
 }
 
 std::optional<Reason> Gpu::start(double patience, Shield& shield) {

@@ -61,6 +61,8 @@ class Gpu {
   [[nodiscard]] GpuFault fault() const { return seems_absent() ? options_.first_look.fault : fault_.load(); }
   // Why no call can go to the GPU, if so.
   [[nodiscard]] std::optional<Reason> obstacle() const;
+  // Whether the start has shown that this machine has no card for us, rather than one that has failed.
+  [[nodiscard]] bool is_absent() const { return state_ == LIFTBLAS_UNAVAILABLE && !has_found_card_; }
   // Until the start, a presumed one.
   [[nodiscard]] std::span<const Card> cards() const;
   [[nodiscard]] Index reserved_bytes() const { return obstacle() ? 0 : reserved_bytes_.load(); }
@@ -117,6 +119,8 @@ class Gpu {
   std::atomic<const char*> state_text_;
   std::atomic<GpuFault> fault_{GpuFault::other};
   std::atomic<pid_t> starter_{0};
+  std::atomic<bool> has_found_card_{false};
+  std::atomic<bool> has_opened_cards_{false};
   std::atomic<bool> is_forked_{false};
   std::atomic<bool> is_given_up_{false};
   std::atomic<bool> is_hung_{false};
@@ -124,7 +128,7 @@ class Gpu {
   std::atomic<double> stopped_at_{0};
   std::atomic<pthread_t> stopper_{};
   std::atomic<Index> reserved_bytes_{0};
-  // Each is written before state_ makes it known, and not again.
+  // Each is written before state_ or has_opened_cards_ makes it known, and not again.
   Cards cards_;
   std::string ready_text_;
   std::array<char, 512> unavailable_text_{};

@@ -46,6 +46,8 @@ class Plan {
   // After one that did: writes what is left to write. False if LIFTBLAS_VERIFY finds the result wrong, and then
   // `complaint` says how. recover() follows.
   virtual bool conclude(Line& complaint) = 0;
+  // Why it took a second way to its result, if it did.
+  [[nodiscard]] virtual std::optional<Reason> redone() const { return {}; }
 };
 
 // Runs a problem with a known answer through the engine. It is run once, before the first operation that names it.

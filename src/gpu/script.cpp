@@ -31,6 +31,7 @@ DeviceMatrix Script::scratch(Index rows, Index cols, Index size) {
   if (size == 0) size = element_size(type_);
   const Index ld = cols == 1 ? std::max<Index>(rows, 1) : leading_dimension(std::max<Index>(rows, 1));
   const Index bytes = round_up(ld * std::max<Index>(cols, 1) * size, device_alignment);
+  if (size == element_size(type_)) most_elements_ = std::max(most_elements_, ld * cols);
   const std::vector<Range>& blocks = device().blocks();
   while (cursor_.block < blocks.size() && cursor_.used + bytes > blocks[cursor_.block].size())
     cursor_ = {cursor_.block + 1, 0};
@@ -54,23 +55,30 @@ void Script::upload_however_small(const HostBlock& input, const DeviceMatrix& in
 
 void Script::upload(const HostBlock& input, const DeviceMatrix& into, double least) {
   if (!whole(input).empty())
-    pipeline_.upload({input, whole(input), into, pipeline_.added(), false, &inputs_.emplace_back(type_, least).scan});
+    pipeline_.upload(
+        {input, whole(input), into, pipeline_.added(), false, &inputs_.emplace_back(type_, into.address, least).scan});
 }
 
 void Script::check_inputs() {
   if (checked_inputs_ == inputs_.size()) return;
   wait();
   for (; checked_inputs_ < inputs_.size(); ++checked_inputs_) {
-    const auto& [scan, least] = inputs_[checked_inputs_];
-    const double largest = scan.largest();
-    if (!(largest <= huge()) || (largest > 0 && largest < least)) throw Declined{Reason::unfit_input};
+    const Input& input = inputs_[checked_inputs_];
+    const double largest = input.scan.largest();
+    if (!(largest <= huge()) || (largest > 0 && largest < input.least)) throw Declined{Reason::unfit_input};
   }
+}
+
+double Script::largest_in(const DeviceMatrix& matrix) {
+  check_inputs();
+  const auto input = std::ranges::find(inputs_, matrix.address, &Input::address);
+  return input == inputs_.end() ? 0 : input->scan.largest();
 }
 
 double Script::smallest_input() {
   check_inputs();
   double smallest = 0;
-  for (const auto& [scan, least] : inputs_) {
+  for (const auto& [scan, address, least] : inputs_) {
     if (scan.smallest() > 0 && (smallest == 0 || scan.smallest() < smallest)) smallest = scan.smallest();
   }
   return smallest;

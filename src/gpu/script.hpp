@@ -39,6 +39,8 @@ class Script {
 
   // Buffers on the card. Their elements are of the script's type unless a size is given.
   DeviceMatrix scratch(Index rows, Index cols, Index element_size = 0);
+  // The most elements that a buffer of the script's type has had.
+  [[nodiscard]] Index most_elements() const { return most_elements_; }
   // Buffers that are made while it lives are used again afterwards.
   class Temporaries;
 
@@ -47,6 +49,8 @@ class Script {
   void upload(const HostBlock& input, const DeviceMatrix& into);
   // For part of a matrix whose scale is set elsewhere, as that of reflectors is by their leading 1.
   void upload_however_small(const HostBlock& input, const DeviceMatrix& into);
+  // The largest magnitude of a real or imaginary part in what was uploaded into `matrix`.
+  [[nodiscard]] double largest_in(const DeviceMatrix& matrix);
   // The smallest magnitude among them but for zeros, or 0.
   [[nodiscard]] double smallest_input();
   // Beyond these a matrix counts as near overflow or underflow: squares of its elements may.
@@ -81,9 +85,10 @@ class Script {
   };
 
   struct Input {
-    Input(Type type, double least) : scan(type), least(least) {}
+    Input(Type type, Index address, double least) : scan(type), address(address), least(least) {}
 
     Scan scan;
+    Index address;
     // For its largest element, unless that is zero.
     double least;
   };
@@ -100,6 +105,7 @@ class Script {
   Scan outputs_;
   Pipeline& pipeline_;
   Cursor cursor_;
+  Index most_elements_ = 0;
   // Blocks that steps in the queues may use.
   std::size_t touched_blocks_ = 0;
 };

@@ -140,6 +140,7 @@ void Gpu::open_devices(Job& job) {
                           passed_over);
     });
     refuse_if_denied(cards_.facts[0], settings_.denied_drivers);
+    has_found_card_ = true;
     try {
       engine_ = std::make_unique<Engine>(*module, gate_, pool_, cards_.ordinals, options_.slot_bytes);
     } catch (const DeviceError& error) {
@@ -152,6 +153,7 @@ void Gpu::open_devices(Job& job) {
   if (is_given_up_) return;
   for (const std::string& warning : cards_.warnings) warn({warning});
   state_text_ = ready_text_.c_str();
+  has_opened_cards_ = true;
   liftblas_state expected = LIFTBLAS_NOT_STARTED;
   state_.compare_exchange_strong(expected, LIFTBLAS_READY);
 }

@@ -28,6 +28,8 @@ struct Arguments {
     return wide_integers ? static_cast<const std::int64_t*>(address(position))[element]
                          : static_cast<const std::int32_t*>(address(position))[element];
   }
+  [[nodiscard]] int position_of_info() const { return static_cast<int>(symbol.signature().text().size()); }
+  [[nodiscard]] bool has_succeeded() const { return integer(position_of_info()) == 0; }
   [[nodiscard]] double real(int position) const {
     return is_single(symbol.type) ? *static_cast<const float*>(address(position))
                                   : *static_cast<const double*>(address(position));

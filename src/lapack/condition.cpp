@@ -60,10 +60,7 @@ double one_norm(const Vector& x) {
 
 // Which way a zero points decides where the search goes, so it is as in LAPACK.
 Vector directions_of(Vector x) {
-  for (Number& element : x) {
-    const double size = magnitude(element);
-    element = size > 0 ? element / size : 1;
-  }
+  for (Number& element : x) element = direction_of(element);
   return x;
 }
 
@@ -72,13 +69,6 @@ std::size_t first_largest(const Vector& x) {
 }
 
 }  // namespace
-
-double magnitude(Number number) {
-  const double re = std::abs(number.real()), im = std::abs(number.imag());
-  if (re == 0 || im == 0) return re + im;
-  const double ratio = std::min(re, im) / std::max(re, im);
-  return std::max(re, im) * std::sqrt(1 + ratio * ratio);
-}
 
 // Hager's ascent with Higham's safeguards: from the mean of the columns, go to the column that the gradient favours.
 double estimate_inverse_norm(Solver& solver, std::span<const Factor> factors, bool by_rows) {

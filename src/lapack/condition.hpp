@@ -19,9 +19,6 @@ double estimate_inverse_norm(Solver& solver, std::span<const Factor> factors, bo
 // Delivers 1 / (norm * inverse_norm), unless that is near overflow or underflow.
 void deliver_reciprocal_condition(Solver& solver, int position, double norm, double inverse_norm);
 
-// Without overflow or underflow on the way.
-double magnitude(Number number);
-
 // For `triangles` solves in each round, and so many elements sent up.
 Effort estimating(double n, double triangles, double up);
 

@@ -83,7 +83,7 @@ struct Stage {
 
 struct Effort {
   std::array<Stage, 6> on_cpu;
-  std::array<Stage, 3> on_gpu;
+  std::array<Stage, 4> on_gpu;
   // In elements.
   double up = 0;
   double down = 0;

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "lapack/near_singularity.hpp"
+
 namespace liftblas::lapack {
 namespace {
 
@@ -38,16 +40,18 @@ bool may_be_definite(const HostBlock& matrix) {
 
 }  // namespace
 
-LuFactors factor_lu(Solver& solver, const DeviceMatrix& matrix) {
+LuFactors factor_lu(Solver& solver, const HostBlock& input, const DeviceMatrix& matrix) {
   const Index steps = std::min(matrix.rows, matrix.cols);
   LuFactors factors{matrix, solver.scratch(steps, 1, sizeof(Index)), std::vector<Index>(steps)};
   solver.step_to_succeed({.kind = LIFTBLAS_STEP_GETRF, .a = for_step(matrix), .vector = factors.pivots_on_card.data()});
-  solver.require_regular(matrix);
+  const std::vector<Number> diagonal = solver.require_regular(matrix);
   solver.fetch(factors.pivots_on_card, factors.pivots.data());
   // The caller will index with them.
   for (Index row = 0; row < steps; ++row) {
-    if (factors.pivots[row] <= row || factors.pivots[row] > matrix.rows) throw Declined{Reason::singular};
+    if (factors.pivots[row] <= row || factors.pivots[row] > matrix.rows) throw Declined{Reason::inaccurate};
   }
+  if (has_negligible_lu_pivot(solver, input, solver.largest_in(matrix), diagonal, factors.pivots))
+    throw Declined{Reason::singular};
   return factors;
 }
 
@@ -79,12 +83,14 @@ Sampled lu_times(Probe& probe, const HostBlock& factors, std::span<const Index> 
   return probe.times(u, probe.times(l, x.swapped(pivots), op), op);
 }
 
-void factor_cholesky(Solver& solver, Uplo uplo, const DeviceMatrix& matrix) {
+void factor_cholesky(Solver& solver, const HostBlock& input, const DeviceMatrix& matrix) {
+  const Uplo uplo = input.mask.part;
   // The card is twice as fast on a lower triangle.
   const Script::Temporaries temporaries(solver);
   const DeviceMatrix lower = uplo == Uplo::lower ? matrix : solver.copy_of(matrix, Op::adjoint);
   solver.step_to_succeed({.kind = LIFTBLAS_STEP_POTRF, .uplo = 'L', .a = for_step(lower)});
-  solver.require_regular(lower);
+  if (is_nearly_indefinite(solver, input, solver.largest_in(matrix), lower, solver.require_regular(lower)))
+    throw Declined{Reason::singular};
   if (uplo == Uplo::upper) solver.copy(lower, matrix, Op::adjoint);
 }
 

@@ -11,8 +11,8 @@ struct LuFactors {
   std::vector<Index> pivots;
 };
 
-// These decline a singular matrix.
-LuFactors factor_lu(Solver& solver, const DeviceMatrix& matrix);
+// These decline a singular matrix. `matrix` is `input` on the card.
+LuFactors factor_lu(Solver& solver, const HostBlock& input, const DeviceMatrix& matrix);
 LuFactors upload_lu(Solver& solver, const HostBlock& factors, int position_of_pivots);
 void solve_lu(Solver& solver, const LuFactors& factors, Op op, const DeviceMatrix& b);
 
@@ -23,8 +23,8 @@ Sampled lu_times(Probe& probe, const HostBlock& factors, std::span<const Index> 
 // The mask of a triangle that stands for a Hermitian matrix, or is its Cholesky factor.
 constexpr Mask hermitian_mask(char uplo, Type type) { return {static_cast<Uplo>(uplo), false, is_complex(type)}; }
 
-// In place. Declines a matrix that is not positive definite.
-void factor_cholesky(Solver& solver, Uplo uplo, const DeviceMatrix& matrix);
+// In place. Declines a matrix that is not positive definite beyond doubt.
+void factor_cholesky(Solver& solver, const HostBlock& input, const DeviceMatrix& matrix);
 void solve_cholesky(Solver& solver, Uplo uplo, const DeviceMatrix& factor, const DeviceMatrix& b);
 
 // L L^H x, or U^H U x

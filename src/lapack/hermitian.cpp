@@ -1,19 +1,12 @@
 #include "lapack/hermitian.hpp"
 
+#include "lapack/convention.hpp"
 #include "lapack/factors.hpp"
-#include "lapack/invariants.hpp"
+#include "lapack/pencil.hpp"
+#include "lapack/sparsity.hpp"
+#include "system/shield.hpp"
 
 namespace liftblas::lapack {
-namespace {
-
-constexpr Index largest_checked_hermitian = 8192;
-
-// With B = L L^H, the triangle that is L, or its adjoint.
-Triangle lower_factor(const DeviceMatrix& factor, Uplo uplo, Op op) {
-  return {factor, uplo, (uplo == Uplo::lower) == (op == Op::none) ? Op::none : Op::adjoint};
-}
-
-}  // namespace
 
 HermitianEigenproblem::HermitianEigenproblem(const Arguments& call, Method method, Positions at)
     : type_(call.symbol.type),
@@ -28,6 +21,7 @@ HermitianEigenproblem::HermitianEigenproblem(const Arguments& call, Method metho
   z_ = at.z == 0 ? a_.with({}) : call.matrix(at.z, wants_vectors() ? n : 0, n);
   indices_ = {0, n};
   // VL, VU, IL, IU, ABSTOL and M come before the values. R leaves garbage in those that RANGE does not ask for.
+  if (at.range != 0) tolerance_ = call.real(at.values - 2);
   if (range_ == 'V') {
     lowest_ = call.real(at.values - 6);
     highest_ = call.real(at.values - 5);
@@ -63,16 +57,21 @@ bool HermitianEigenproblem::is_valid() const {
          has_valid_range() && lapack::is_valid(a_) && lapack::is_valid(b_) && lapack::is_valid(z_) && has_workspaces_;
 }
 
-bool HermitianEigenproblem::is_trusted() const { return order() <= largest_checked_hermitian; }
-
 std::optional<Reason> HermitianEigenproblem::objection() const {
   return at_.b == 0 ? std::nullopt : objection_to_cholesky(type_, b_);
 }
 
 Effort HermitianEigenproblem::effort() const {
-  const double n = real(order()), cube = n * n * n;
   // How many values lie in an interval is not known yet, and few is the safe guess.
-  const double vectors = !wants_vectors() || range_ == 'V' ? 0 : real(indices_.size());
+  return effort_for(!wants_vectors() || range_ == 'V' ? 0 : real(indices_.size()));
+}
+
+std::optional<Effort> HermitianEigenproblem::effort_with(bool vectors) const {
+  return effort_for(vectors ? real(order()) : 0);
+}
+
+Effort HermitianEigenproblem::effort_for(double vectors) const {
+  const double n = real(order()), cube = n * n * n;
   const double matrices = at_.b == 0 ? 1 : 2;
   const Stage reduction{&Kernel::tridiagonal, 4 * cube / 3, n};
   const Stage to_plain{&Kernel::cholesky, (matrices - 1) * (4 * cube / 3 + n * n * vectors), (matrices - 1) * n};
@@ -86,80 +85,53 @@ Effort HermitianEigenproblem::effort() const {
            {&Kernel::reflection, 2 * n * n * vectors, n},
            to_plain},
           {reduction,
-           {&Kernel::reflection, 2 * n * n * vectors, std::min(n, vectors)},
-           {&Kernel::product, (matrices - 1) * 5 * cube, (matrices - 1) * 5 * n}},
+           {&Kernel::reflection, 2 * cube, n},
+           {&Kernel::product, (matrices - 1) * 7 * cube, (matrices - 1) * 5 * n},
+           checking(n, n)},
           matrices * n * n / 2,
           n * vectors + (matrices - 1) * n * n / 2,
-          (3 + 2 * matrices) * n * n};
+          (3 + 3 * matrices) * n * n};
 }
 
-Range HermitianEigenproblem::selection(std::span<const Number> values) const {
+Range HermitianEigenproblem::selection(const Eigenpairs& pairs) const {
   if (range_ != 'V') return indices_;
   const auto count_up_to = [&](double limit) {
-    return std::ranges::count_if(values, [&](Number value) { return value.real() <= limit; });
+    // Whether a value within rounding of a bound counts is for the CPU to say.
+    const auto is_at_limit = [&](Number value) { return std::abs(value.real() - limit) <= pairs.error; };
+    if (std::ranges::any_of(pairs.values, is_at_limit)) throw Declined{Reason::singular};
+    return std::ranges::count_if(pairs.values, [&](Number value) { return value.real() <= limit; });
   };
   return {count_up_to(lowest_), count_up_to(highest_)};
 }
 
-// inverse(L) A inverse(L^H) for the first problem type, and L^H A L for the others.
-DeviceMatrix HermitianEigenproblem::reduce(Solver& solver, const DeviceMatrix& a, const DeviceMatrix& factor) const {
-  const Uplo uplo = a_.mask.part;
-  const DeviceMatrix plain = solver.mirrored(a, uplo);
-  if (problem_ == 1) {
-    solver.solve(Side::left, lower_factor(factor, uplo, Op::none), plain);
-    solver.solve(Side::right, lower_factor(factor, uplo, Op::adjoint), plain);
-  } else {
-    solver.multiply(Side::left, lower_factor(factor, uplo, Op::adjoint), plain);
-    solver.multiply(Side::right, lower_factor(factor, uplo, Op::none), plain);
-  }
-  solver.require_tame(plain);
-  return plain;
+void HermitianEigenproblem::run(Solver& solver) const {
+  if (wants_vectors() && at_.z == 0) solver.keep(a_);
+  if (at_.b != 0) solver.keep(b_);
+  const EigenvalueNeeds needs{indices_, tolerance_, is_tridiagonal(solver, a_)};
+  const Term a = hermitian(solver.upload(a_), a_.mask.part);
+  verify_transfer(solver, a_, a.matrix);
+  std::optional<Pencil> pencil;
+  if (at_.b != 0) pencil.emplace(solver, problem_, a, b_);
+  if (at_.z != 0 && range_ != 'V') solver.expect_output(first_vectors(indices_.size()));
+
+  const Eigenpairs pairs = find_accurate_eigenpairs(solver, pencil ? pencil->reduced() : a, needs);
+  if (pencil) pencil->transform_back(pairs.vectors);
+  solver.scale(Side::right, orienting_factors(solver, pairs.vectors), pairs.vectors);
+  require_accuracy(pencil ? pencil->is_solved_by(pairs)
+                          : error_of(solver, pairs.decomposition(), sketch_of(solver, a)).has_value());
+
+  const Range chosen = selection(pairs);
+  if (wants_vectors())
+    commit_verified(solver, first_vectors(chosen.size()), pairs.vectors.block({{0, order()}, chosen}));
+  if (pencil) commit_verified(solver, b_, pencil->factor());
+  deliver_values(solver, std::span(pairs.values).subspan(chosen.begin, chosen.size()));
 }
 
-void HermitianEigenproblem::run(Solver& solver) const {
-  const Uplo uplo = a_.mask.part;
-  const bool is_generalised = at_.b != 0;
-  const HostBlock a_before = wants_vectors() && at_.z == 0 ? solver.keep(a_) : a_;
-  const HostBlock b_before = is_generalised ? solver.keep(b_) : b_;
-  DeviceMatrix matrix = solver.upload(a_);
-  DeviceMatrix factor;
-  if (is_generalised) {
-    factor = solver.upload(b_);
-    factor_cholesky(solver, uplo, factor);
-    matrix = reduce(solver, matrix, factor);
-  }
-  if (wants_vectors() && at_.z != 0 && range_ != 'V')
-    solver.expect_output(z_.block({{0, order()}, {0, indices_.size()}}));
-
-  const DeviceMatrix values_on_card = solver.scratch(order(), 1, solver.real_size());
-  solver.step_to_succeed({.kind = LIFTBLAS_STEP_SYEVD,
-                          .uplo = is_generalised ? 'L' : static_cast<char>(uplo),
-                          .job = job_,
-                          .a = for_step(matrix),
-                          .vector = values_on_card.data()});
-  const std::vector<Number> all_values = solver.fetch_numbers(values_on_card);
-  const Range chosen = selection(all_values);
-  const std::span values = std::span(all_values).subspan(chosen.begin, chosen.size());
-
-  const HostBlock z = z_.block({{0, z_.rows}, {0, chosen.size()}});
-  if (wants_vectors()) {
-    const DeviceMatrix vectors = matrix.block({{0, order()}, chosen});
-    if (is_generalised && problem_ < 3) solver.solve(Side::left, lower_factor(factor, uplo, Op::adjoint), vectors);
-    if (is_generalised && problem_ == 3) solver.multiply(Side::left, lower_factor(factor, uplo, Op::none), vectors);
-    solver.commit(z, vectors);
-  }
-  if (is_generalised) solver.commit(b_, factor);
-  deliver_values(solver, values);
-  if (!solver.verifies()) return;
-
-  Probe probe(solver);
-  if (is_generalised) {
-    const Sampled x = probe.random(order());
-    probe.require_equal(cholesky_times(probe, b_, x), probe.hermitian_times(b_before, x));
-  } else {
-    require_same_squares(probe, all_values, probe.hermitian_times(a_before, ones(order())));
-  }
-  if (wants_vectors() && !values.empty()) check_vectors(probe, a_before, z, values);
+void HermitianEigenproblem::stand_in_for_gpu(const Arguments& call, FunctionRef<void()> cpu_lapack) const {
+  cpu_lapack();
+  if (!wants_vectors() || !call.has_succeeded()) return;
+  const QuietArithmetic arithmetic;
+  orient_columns(type_, first_vectors(at_.range == 0 ? order() : call.integer(at_.values - 1)));
 }
 
 void HermitianEigenproblem::deliver_values(Solver& solver, std::span<const Number> values) const {
@@ -172,25 +144,6 @@ void HermitianEigenproblem::deliver_values(Solver& solver, std::span<const Numbe
   std::vector<Index> support(2 * values.size(), 1);
   for (std::size_t end = 1; end < support.size(); end += 2) support[end] = order();
   solver.deliver_integers(at_.support, support);
-}
-
-void HermitianEigenproblem::check_vectors(Probe& probe, const HostBlock& a, const HostBlock& z,
-                                          std::span<const Number> values) const {
-  const Sampled x = probe.random(z.cols);
-  const Sampled mixed = probe.times(z, x);
-  const Sampled stretched = probe.times(z, x.scaled(values));
-  const auto times_a = [&](const Sampled& y) { return probe.hermitian_times(a, y); };
-  const auto times_b = [&](const Sampled& y) { return cholesky_times(probe, b_, y); };
-  if (at_.b == 0) {
-    probe.require_equal(times_a(mixed), stretched);
-    return probe.require_orthonormal_columns(z);
-  }
-  // The reduction loses as much as B is ill-conditioned, so these are judged as the plain problem is: by what Z makes
-  // of the matrices. For the last type only the residual can be had without a solve.
-  if (problem_ == 3) return probe.require_equal(times_b(times_a(mixed)), stretched);
-  probe.require_equal(probe.times(z, times_b(mixed), Op::adjoint), x);
-  const Sampled image = problem_ == 1 ? times_a(mixed) : times_b(times_a(times_b(mixed)));
-  probe.require_equal(probe.times(z, image, Op::adjoint), x.scaled(values));
 }
 
 }  // namespace liftblas::lapack

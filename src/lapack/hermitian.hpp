@@ -1,6 +1,7 @@
 // The Hermitian eigenproblem, plain or generalised. LAPACK's seven drivers for it differ only in their arguments.
 #pragma once
 
+#include "lapack/eigenpairs.hpp"
 #include "lapack/routine.hpp"
 
 namespace liftblas::lapack {
@@ -9,10 +10,11 @@ class HermitianEigenproblem : public Routine {
  public:
   [[nodiscard]] bool is_valid() const override;
   [[nodiscard]] bool has_work() const override { return a_.rows > 0; }
-  [[nodiscard]] bool is_trusted() const override;
   [[nodiscard]] std::optional<Reason> objection() const override;
   [[nodiscard]] Effort effort() const override;
+  [[nodiscard]] std::optional<Effort> effort_with(bool vectors) const override;
   void run(Solver& solver) const override;
+  void stand_in_for_gpu(const Arguments& call, FunctionRef<void()> cpu_lapack) const override;
 
  protected:
   // Bisection gives way to the QR iteration where all vectors are wanted.
@@ -35,10 +37,10 @@ class HermitianEigenproblem : public Routine {
  private:
   [[nodiscard]] bool wants_vectors() const { return job_ == 'V'; }
   [[nodiscard]] bool has_valid_range() const;
-  [[nodiscard]] Range selection(std::span<const Number> values) const;
-  DeviceMatrix reduce(Solver& solver, const DeviceMatrix& a, const DeviceMatrix& factor) const;
+  [[nodiscard]] Effort effort_for(double vectors) const;
+  [[nodiscard]] Range selection(const Eigenpairs& pairs) const;
+  [[nodiscard]] HostBlock first_vectors(Index count) const { return z_.block({{0, z_.rows}, {0, count}}); }
   void deliver_values(Solver& solver, std::span<const Number> values) const;
-  void check_vectors(Probe& probe, const HostBlock& a, const HostBlock& z, std::span<const Number> values) const;
 
   Type type_;
   Method method_;
@@ -52,6 +54,7 @@ class HermitianEigenproblem : public Routine {
   double lowest_ = 0;
   double highest_ = 0;
   Range indices_;
+  double tolerance_ = 0;  // ABSTOL
   bool has_workspaces_ = true;
 };
 

@@ -10,12 +10,12 @@ constexpr Index order_of_self_test = 40;
 
 class RoutinePlan final : public Plan {
  public:
-  RoutinePlan(const Arguments& arguments, Index budget, bool verifies)
+  RoutinePlan(const Arguments& arguments, Index budget, Trust trust)
       : arguments_(arguments),
         routine_(maker_of(arguments.symbol).on_heap(arguments)),
         name_(arguments.symbol.name()),
         budget_(budget),
-        verifies_(verifies || !routine_->is_trusted()) {}
+        trust_(trust) {}
 
   [[nodiscard]] std::string_view name() const override { return name_.data(); }
 
@@ -24,15 +24,18 @@ class RoutinePlan final : public Plan {
     const auto bytes = [&](double elements) {
       return static_cast<Index>(elements) * element_size(arguments_.symbol.type);
     };
-    Solver solver(run, commitment_, arguments_, budget_, {bytes(effort.up), bytes(effort.down)}, verifies_);
+    Solver solver(run, commitment_, arguments_, budget_, {bytes(effort.up), bytes(effort.down)}, trust_);
     try {
       routine_->run(solver);
     } catch (const WrongResult& wrong) {
+      // Only those who have asked for verification are told that the card is at fault.
+      if (!trust_.verifies_all) throw Declined{Reason::inaccurate};
       excess_ = wrong.excess;
       return;
     }
     solver.finish_commits();
-    solver.deliver_integer(static_cast<int>(arguments_.symbol.signature().text().size()), 0);
+    solver.deliver_integer(arguments_.position_of_info(), 0);
+    redone_ = solver.redone();
     commitment_.end(run);
   }
 
@@ -49,26 +52,29 @@ class RoutinePlan final : public Plan {
     return false;
   }
 
+  [[nodiscard]] std::optional<Reason> redone() const override { return redone_; }
+
  private:
   Arguments arguments_;
   std::unique_ptr<Routine> routine_;
   std::array<char, 8> name_;
   Index budget_;
-  bool verifies_;
+  Trust trust_;
   Commitment commitment_;
   double excess_ = 0;
+  std::optional<Reason> redone_;
 };
 
 // The routine itself, on a well-conditioned problem, and judged by its residual.
 bool passes_self_test(int variant, Engine& engine, Access& access, const RunOptions& options) {
   const Symbol symbol{static_cast<std::size_t>(variant / type_count), static_cast<Type>(variant % type_count)};
   const Sample sample(symbol, std::array{order_of_self_test});
-  RoutinePlan plan(sample.arguments(), INT64_MAX, true);
+  RoutinePlan plan(sample.arguments(), INT64_MAX, {.verifies_all = true});
   Run run(engine, access, options);
   try {
     plan.run(run);
   } catch (const Declined& declined) {
-    if (declined.reason == Reason::singular || declined.reason == Reason::unfit_input) return false;
+    if (lies_in_data(declined.reason)) return false;
     throw;
   }
   Line unused;
@@ -86,18 +92,26 @@ const RoutineMaker& maker_of(Symbol symbol) {
   return *makers[symbol.stem];
 }
 
+double EffortCosts::cpu_seconds(const Host& host) const { return lapack::cpu_seconds(effort_, type_, host); }
+
+std::optional<double> EffortCosts::gpu_seconds(const Machine& machine, int cards) const {
+  return cards == 1 ? lapack::gpu_seconds(effort_, type_, machine.host, machine.cards[0]) : std::nullopt;
+}
+
+LapackCall::LapackCall(const Arguments& arguments, const Routine& routine, Index most_trusted_elements)
+    : arguments_(arguments),
+      routine_(routine),
+      most_trusted_elements_(most_trusted_elements),
+      costs_(routine.effort(), arguments.symbol.type),
+      name_(arguments.symbol.name()) {
+  if (const std::optional<Effort> least = routine.effort_with(false))
+    without_vectors_.emplace(*least, arguments.symbol.type);
+  if (const std::optional<Effort> most = routine.effort_with(true)) with_vectors_.emplace(*most, arguments.symbol.type);
+}
+
 bool LapackCall::is_tiny() const {
   return lapack::is_tiny(arguments_.symbol.signature().text(), tiny_order_of(arguments_.symbol),
                          [&](std::size_t index) { return arguments_.integer(static_cast<int>(index) + 1); });
-}
-
-double LapackCall::cpu_seconds(const Host& host) const {
-  return lapack::cpu_seconds(effort_, arguments_.symbol.type, host);
-}
-
-std::optional<double> LapackCall::gpu_seconds(const Machine& machine, int cards) const {
-  return cards == 1 ? lapack::gpu_seconds(effort_, arguments_.symbol.type, machine.host, machine.cards[0])
-                    : std::nullopt;
 }
 
 void LapackCall::describe(Line& line) const {
@@ -121,7 +135,8 @@ SelfTest LapackCall::self_test() const {
 }
 
 std::unique_ptr<Plan> LapackCall::plan(const Route& route) const {
-  return std::make_unique<RoutinePlan>(arguments_, route.cards[0].memory_bytes, route.verify != Verify::off);
+  return std::make_unique<RoutinePlan>(arguments_, route.cards[0].memory_bytes,
+                                       Trust{route.verify != Verify::off, most_trusted_elements_});
 }
 
 }  // namespace liftblas::lapack

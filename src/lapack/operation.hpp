@@ -5,21 +5,42 @@
 
 namespace liftblas::lapack {
 
-// A valid LAPACK call as an operation. It commits once its outcome is known.
-class LapackCall final : public Operation {
+// A call that is only estimated.
+class EffortCosts final : public Costs {
  public:
-  LapackCall(const Arguments& arguments, const Routine& routine)
-      : arguments_(arguments), routine_(routine), effort_(routine.effort()), name_(arguments.symbol.name()) {}
+  EffortCosts(const Effort& effort, Type type) : effort_(effort), type_(type) {}
 
   [[nodiscard]] const Effort& effort() const { return effort_; }
-  [[nodiscard]] bool has_work() const override { return routine_.has_work(); }
-  [[nodiscard]] bool is_tiny() const override;
+  [[nodiscard]] bool has_work() const override { return true; }
+  [[nodiscard]] bool is_tiny() const override { return false; }
   [[nodiscard]] double cpu_seconds(const Host& host) const override;
   [[nodiscard]] std::optional<double> gpu_seconds(const Machine& machine, int cards) const override;
 
+ private:
+  Effort effort_;
+  Type type_;
+};
+
+// A valid LAPACK call as an operation. It commits once its outcome is known.
+class LapackCall final : public Operation {
+ public:
+  // cuSOLVER has had overflows of 32 bits, so a call with a matrix of more than `most_trusted_elements` is verified.
+  LapackCall(const Arguments& arguments, const Routine& routine, Index most_trusted_elements = INT32_MAX);
+
+  [[nodiscard]] const Effort& effort() const { return costs_.effort(); }
+  [[nodiscard]] bool has_work() const override { return routine_.has_work(); }
+  [[nodiscard]] bool is_tiny() const override;
+  [[nodiscard]] double cpu_seconds(const Host& host) const override { return costs_.cpu_seconds(host); }
+  [[nodiscard]] std::optional<double> gpu_seconds(const Machine& machine, int cards) const override {
+    return costs_.gpu_seconds(machine, cards);
+  }
+  [[nodiscard]] bool has_unique_answer() const override { return !with_vectors_; }
+  [[nodiscard]] const Costs& without_vectors() const override { return without_vectors_ ? *without_vectors_ : costs_; }
+  [[nodiscard]] const Costs& with_vectors() const override { return with_vectors_ ? *with_vectors_ : costs_; }
+
   [[nodiscard]] std::string_view name() const override { return name_.data(); }
   void describe(Line& line) const override;
-  [[nodiscard]] double flops() const override { return has_work() ? flops_of(effort_, arguments_.symbol.type) : 0; }
+  [[nodiscard]] double flops() const override { return has_work() ? flops_of(effort(), arguments_.symbol.type) : 0; }
   [[nodiscard]] std::optional<Reason> objection() const override { return routine_.objection(); }
   [[nodiscard]] SelfTest self_test() const override;
   [[nodiscard]] std::unique_ptr<Plan> plan(const Route& route) const override;
@@ -27,7 +48,10 @@ class LapackCall final : public Operation {
  private:
   const Arguments& arguments_;
   const Routine& routine_;
-  Effort effort_;
+  Index most_trusted_elements_;
+  EffortCosts costs_;
+  std::optional<EffortCosts> without_vectors_;
+  std::optional<EffortCosts> with_vectors_;
   std::array<char, 8> name_;
 };
 

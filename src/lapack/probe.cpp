@@ -5,16 +5,9 @@
 namespace liftblas::lapack {
 namespace {
 
-// Times the error that independent roundings give. The card's eigenvalue and SVD steps need most of it.
+// Times the error that independent roundings give.
 constexpr double tolerance = 32;
 constexpr Index elements_a_piece = 1 << 19;
-
-double square(Number value) { return value.real() * value.real() + value.imag() * value.imag(); }
-
-// Without the library's care for infinities, which is slow.
-Number product(Number a, Number b) {
-  return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
-}
 
 template <class T>
 Number element_of(const HostBlock& matrix, Index row, Index col) {
@@ -45,19 +38,6 @@ Sampled Sampled::resized(Index length) const {
   result.values.resize(static_cast<std::size_t>(length));
   result.squares.resize(static_cast<std::size_t>(length));
   return result;
-}
-
-Sampled Sampled::scaled(std::span<const Number> factors) const {
-  Sampled result = *this;
-  for (Index i = 0; i < size(); ++i) {
-    result.values[i] = product(values[i], factors[i]);
-    result.squares[i] *= square(factors[i]);
-  }
-  return result;
-}
-
-Sampled Sampled::divided_by(double norm) const {
-  return norm > 0 ? scaled(std::vector<Number>(values.size(), 1 / norm)) : *this;
 }
 
 Sampled Sampled::swapped(std::span<const Index> pivots, bool undoes) const {
@@ -183,9 +163,23 @@ void Probe::require_equal(const Sampled& left, const Sampled& right) const {
   if (!(std::sqrt(residual) <= allowed)) throw WrongResult{std::sqrt(residual) / allowed};
 }
 
-void Probe::require_orthonormal_columns(const HostBlock& matrix) {
-  const Sampled x = random(matrix.cols);
-  require_equal(times(matrix, times(matrix, x), Op::adjoint), x);
+void verify_transfer(Solver& solver, const HostBlock& on_host, const DeviceMatrix& on_card) {
+  if (!solver.verifies() || whole(on_host).empty()) return;
+  const Script::Temporaries temporaries(solver);
+  Probe probe(solver);
+  const Sampled x = probe.random(on_host.cols);
+  DeviceMatrix image = solver.put_numbers(x.values);
+  if (on_host.mask.part == Uplo::full) {
+    image = solver.product({on_card}, image);
+  } else {
+    solver.multiply(Side::left, {on_card, on_host.mask.part}, image);
+  }
+  probe.require_equal(probe.times(on_host, x), Sampled::of(solver.fetch_numbers(image)));
+}
+
+void commit_verified(Solver& solver, const HostBlock& output, const DeviceMatrix& from) {
+  solver.commit(output, from);
+  verify_transfer(solver, output, from);
 }
 
 }  // namespace liftblas::lapack

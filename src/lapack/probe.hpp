@@ -28,10 +28,6 @@ struct Sampled {
   [[nodiscard]] double weight(Index i) const;
   // Cut short, or with zeros added.
   [[nodiscard]] Sampled resized(Index length) const;
-  // diag(factors) * this
-  [[nodiscard]] Sampled scaled(std::span<const Number> factors) const;
-  // Keeps in range an equation that applies a matrix of that norm twice.
-  [[nodiscard]] Sampled divided_by(double norm) const;
   // With the row interchanges of `pivots`, which count from 1, or with their inverse.
   [[nodiscard]] Sampled swapped(std::span<const Index> pivots, bool undoes = false) const;
   [[nodiscard]] Sampled minus(const Sampled& other) const;
@@ -54,7 +50,6 @@ class Probe {
   Sampled reflect_by_rows(const HostBlock& factors, std::span<const Number> tau, Sampled x, Op op = Op::none);
 
   void require_equal(const Sampled& left, const Sampled& right) const;
-  void require_orthonormal_columns(const HostBlock& matrix);
 
  private:
   template <class T>
@@ -66,5 +61,10 @@ class Probe {
   std::minstd_rand random_{1};
   Index longest_ = 1;
 };
+
+// If the solver verifies: that both sides hold the same matrix. That is all that is left to verify of a result which
+// was checked on the card. Inputs must have been kept by now.
+void verify_transfer(Solver& solver, const HostBlock& on_host, const DeviceMatrix& on_card);
+void commit_verified(Solver& solver, const HostBlock& output, const DeviceMatrix& from);
 
 }  // namespace liftblas::lapack

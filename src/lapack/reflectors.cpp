@@ -5,16 +5,25 @@
 namespace liftblas::lapack {
 
 QrFactors factor_qr(Solver& solver, const DeviceMatrix& matrix) {
+  const QrFactors factors = factor_any_qr(solver, matrix);
+  if (may_have_underflowed(solver, factors)) throw Declined{Reason::unfit_input};
+  return factors;
+}
+
+QrFactors factor_any_qr(Solver& solver, const DeviceMatrix& matrix) {
   const QrFactors factors{matrix, solver.scratch(std::min(matrix.rows, matrix.cols), 1)};
   solver.step_to_succeed({.kind = LIFTBLAS_STEP_GEQRF, .a = for_step(matrix), .vector = factors.tau.data()});
-  // The card takes norms without scaling. A zero is true unless there were elements whose squares can vanish.
+  return factors;
+}
+
+// The card takes norms without scaling. A zero is true unless there were elements whose squares can vanish.
+bool may_have_underflowed(Solver& solver, const QrFactors& factors) {
   const double smallest = solver.smallest_input();
   const bool trusts_zero = smallest == 0 || smallest >= solver.tiny();
-  for (const Number element : solver.fetch_numbers(matrix.diagonal())) {
-    const double size = std::abs(element.real()) + std::abs(element.imag());
-    if (size < solver.tiny() && (size > 0 || !trusts_zero)) throw Declined{Reason::unfit_input};
-  }
-  return factors;
+  return std::ranges::any_of(solver.fetch_numbers(factors.matrix.diagonal()), [&](Number element) {
+    const double size = rough_magnitude(element);
+    return size < solver.tiny() && (size > 0 || !trusts_zero);
+  });
 }
 
 void apply_q(Solver& solver, const QrFactors& factors, Side side, Op op, const DeviceMatrix& c) {

@@ -12,6 +12,9 @@ struct QrFactors {
 
 // In place. Declines a matrix with a column so small that its squares may have underflowed.
 QrFactors factor_qr(Solver& solver, const DeviceMatrix& matrix);
+// Its two halves, for those who check the result.
+QrFactors factor_any_qr(Solver& solver, const DeviceMatrix& matrix);
+bool may_have_underflowed(Solver& solver, const QrFactors& factors);
 // `op` is none or adjoint. Q has a reflector for each element of tau.
 void apply_q(Solver& solver, const QrFactors& factors, Side side, Op op, const DeviceMatrix& c);
 // In place: the first columns of Q.

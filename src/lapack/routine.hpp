@@ -10,9 +10,6 @@
 
 namespace liftblas::lapack {
 
-template <class Each>
-using Companions = std::array<Each, 2>;
-
 // Its constructor reads the call's scalars, on the caller's thread, and allocates nothing.
 class Routine {
  public:
@@ -32,12 +29,15 @@ class Routine {
 
   // False where the least workspace is the CPU LAPACK's to say: the call is then valid if it has what a query asks for.
   [[nodiscard]] virtual bool has_ample_workspace() const { return true; }
-  // False beyond the sizes at which the card's steps have been checked. The solver then verifies whatever the settings.
-  [[nodiscard]] virtual bool is_trusted() const { return true; }
-  // Routines of the CPU LAPACK, such as "gebal", that finish() needs. Without them the call stays on the CPU.
-  [[nodiscard]] virtual Companions<std::string_view> companions() const { return {}; }
+
+  // The rest is for routines whose signs, order or basis are the solver's choice; see convention.hpp.
+
+  // What the call would take if it asked for no vectors, or for those of all its values. None if its answer is unique.
+  [[nodiscard]] virtual std::optional<Effort> effort_with(bool /*vectors*/) const { return {}; }
   // On the caller's thread, after the GPU has succeeded.
-  virtual void finish(const Arguments& /*call*/, const Companions<void*>& /*companions*/) const {}
+  virtual void finish(const Arguments& /*call*/) const {}
+  // On the caller's thread: runs `cpu_lapack`, and gives its result the signs and order that the GPU's has.
+  virtual void stand_in_for_gpu(const Arguments& /*call*/, FunctionRef<void()> cpu_lapack) const { cpu_lapack(); }
 };
 
 // Calls `use` with the routine for a call, made on the stack.

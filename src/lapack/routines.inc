@@ -39,7 +39,6 @@ ROUTINE(sygvx, hegvx, "iVALnalalrriirvvalwq*vvvx")
 
 // General eigenproblems
 ROUTINE(geev, geev, "NVnalv'valalwq*vx")
-ROUTINE(geevx, geevx, "BNVNnalv'valalvvvvvvwqvx")
 
 // Singular values and least squares
 ROUTINE(gesvd, gesvd, "SSmmalvalalwq*vx")

@@ -4,16 +4,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "lapack/number.hpp"
+
 namespace liftblas::lapack {
-namespace {
-
-// Between -1 and 1.
-double noise(std::uint64_t key) {
-  for (const int shift : {32, 29}) key = (key ^ key >> shift) * 0x9E37'79B9'7F4A'7C15;
-  return static_cast<double>(static_cast<std::int64_t>(key)) * 0x1p-63;
-}
-
-}  // namespace
 
 Sample::Sample(Symbol symbol, std::span<const Index> sizes, std::string_view options, Data data) : arguments_{symbol} {
   const Signature signature = symbol.signature();

@@ -31,8 +31,8 @@ RunOptions in_full_precision(RunOptions options) {
 
 }  // namespace
 
-Solver::Solver(Run& run, Commitment& commitment, const Arguments& arguments, Index budget, Volume volume, bool verifies)
-    : Script(run, commitment, arguments.symbol.type, budget, volume), arguments_(arguments), verifies_(verifies) {}
+Solver::Solver(Run& run, Commitment& commitment, const Arguments& arguments, Index budget, Volume volume, Trust trust)
+    : Script(run, commitment, arguments.symbol.type, budget, volume), arguments_(arguments), trust_(trust) {}
 
 DeviceMatrix Solver::zeros(Index rows, Index cols) {
   const DeviceMatrix matrix = scratch(rows, cols);
@@ -64,6 +64,10 @@ void Solver::scale(Side side, std::span<const Number> factors, const DeviceMatri
         .side = static_cast<char>(side),
         .a = for_step(matrix),
         .vector = put_numbers(factors).data()});
+}
+
+void Solver::scale(double factor, const DeviceMatrix& matrix) {
+  scale(Side::right, std::vector<Number>(static_cast<std::size_t>(matrix.cols), factor), matrix);
 }
 
 void Solver::level3(const Call& call, const DeviceMatrix& a, const DeviceMatrix& b, const DeviceMatrix& c) {
@@ -109,17 +113,28 @@ void Solver::solve(Side side, const Triangle& triangle, const DeviceMatrix& b) {
   in_place(Family::trsm, side, triangle, b);
 }
 
-DeviceMatrix Solver::mirrored(const DeviceMatrix& triangle, Uplo uplo) {
-  const Index n = triangle.rows;
-  const DeviceMatrix square = scratch(n, n);
-  const Temporaries temporaries(*this);
+void Solver::multiply(const Term& a, const DeviceMatrix& b, const DeviceMatrix& c) {
+  if (a.uplo == Uplo::full) return multiply(a.op, a.matrix, Op::none, b, c);
   level3({.family = is_complex(type()) ? Family::hemm : Family::symm,
           .type = type(),
-          .uplo = uplo,
-          .m = n,
-          .n = n,
-          .k = n},
-         triangle, identity(n, n), square);
+          .uplo = a.uplo,
+          .m = c.rows,
+          .n = c.cols,
+          .k = c.rows},
+         a.matrix, b, c);
+}
+
+DeviceMatrix Solver::product(const Term& a, const DeviceMatrix& b) {
+  const DeviceMatrix c = scratch(a.rows(), b.cols);
+  multiply(a, b, c);
+  return c;
+}
+
+DeviceMatrix Solver::mirrored(const Term& triangle) {
+  const Index n = triangle.rows();
+  const DeviceMatrix square = scratch(n, n);
+  const Temporaries temporaries(*this);
+  multiply(triangle, identity(n, n), square);
   return square;
 }
 
@@ -130,11 +145,11 @@ void Solver::require_tame(const DeviceMatrix& matrix) {
   const DeviceMatrix sums = scratch(matrix.rows, 1);
   multiply(Op::none, matrix, Op::none, put_numbers(weights), sums);
   double largest = 0;
-  for (const Number sum : fetch_numbers(sums)) largest = std::max(largest, std::abs(sum.real()) + std::abs(sum.imag()));
+  for (const Number sum : fetch_numbers(sums)) largest = std::max(largest, rough_magnitude(sum));
   if (largest > huge() || (largest > 0 && largest < tiny())) throw Declined{Reason::unfit_input};
 }
 
-liftblas_step_outcome Solver::step(liftblas_step step) {
+liftblas_step_outcome Solver::run_step(liftblas_step step, bool may_fail) {
   const bool works_on_b = step.kind == LIFTBLAS_STEP_GETRS || step.kind == LIFTBLAS_STEP_ORMQR;
   if (step.a.rows == 0 || step.a.cols == 0 || (works_on_b && (step.b.rows == 0 || step.b.cols == 0))) return {};
   step.type = letter_of(type());
@@ -147,7 +162,15 @@ liftblas_step_outcome Solver::step(liftblas_step step) {
   liftblas_step_outcome outcome{};
   Line label;
   label << step.type << step_names[step.kind] << " m=" << step.a.rows << " n=" << step.a.cols;
-  compute({.launch = [&](Device& device) { outcome = device.run_step(step); }, .label = std::string(label.text())});
+  const auto launch = [&](Device& device) {
+    try {
+      outcome = device.run_step(step);
+    } catch (const DeviceError& error) {
+      if (!may_fail || error.status() != LIFTBLAS_DEVICE_FAILED) throw;
+      outcome.info = -1;
+    }
+  };
+  compute({.launch = launch, .label = std::string(label.text())});
   wait();
   return outcome;
 }
@@ -156,14 +179,18 @@ void Solver::step_to_succeed(const liftblas_step& wanted) {
   if (step(wanted).info != 0) throw Declined{Reason::singular};
 }
 
-std::vector<Number> Solver::fetch_numbers(const DeviceMatrix& vector) {
+std::vector<Number> Solver::fetch_any_numbers(const DeviceMatrix& vector) {
   std::vector<Number> numbers(static_cast<std::size_t>(vector.rows * vector.cols));
   with_type(vector.element_size == element_size(type()) ? type() : real_type(type()), [&]<class T>(T) {
     std::vector<T> elements(numbers.size());
     fetch(vector, elements.data());
     std::ranges::copy(elements, numbers.begin());
   });
-  const auto is_finite = [](Number number) { return std::isfinite(number.real()) && std::isfinite(number.imag()); };
+  return numbers;
+}
+
+std::vector<Number> Solver::fetch_numbers(const DeviceMatrix& vector) {
+  std::vector<Number> numbers = fetch_any_numbers(vector);
   if (!std::ranges::all_of(numbers, is_finite)) throw Declined{Reason::unfit_input};
   return numbers;
 }
@@ -178,13 +205,15 @@ void Solver::put_numbers(std::span<const Number> numbers, const DeviceMatrix& ve
   put(as_bytes_of(type(), numbers).data(), vector);
 }
 
-void Solver::require_regular(const DeviceMatrix& triangle) {
-  for (const Number element : fetch_numbers(triangle.diagonal())) {
-    const double size = std::abs(element.real()) + std::abs(element.imag());
+std::vector<Number> Solver::require_regular(const DeviceMatrix& triangle) {
+  std::vector<Number> diagonal = fetch_numbers(triangle.diagonal());
+  for (const Number element : diagonal) {
+    const double size = rough_magnitude(element);
     if (size == 0) throw Declined{Reason::singular};
     // Dividing by a complex number may square it.
     if (size < tiny() * 0x1p-16 || size > huge() * 0x1p16) throw Declined{Reason::unfit_input};
   }
+  return diagonal;
 }
 
 std::vector<Index> Solver::read_integers(int position, Index count) {

@@ -7,10 +7,9 @@
 #include "blas/call.hpp"
 #include "gpu/script.hpp"
 #include "lapack/arguments.hpp"
+#include "lapack/number.hpp"
 
 namespace liftblas::lapack {
-
-using Number = std::complex<double>;
 
 // A triangle as it enters a product or a solve.
 struct Triangle {
@@ -20,15 +19,40 @@ struct Triangle {
   Diag diag = Diag::non_unit;
 };
 
+// A matrix as it enters a product.
+struct Term {
+  DeviceMatrix matrix;
+  Op op = Op::none;
+  // Unless it is full, this triangle stands for a Hermitian matrix.
+  Uplo uplo = Uplo::full;
+
+  [[nodiscard]] Index rows() const { return op == Op::none ? matrix.rows : matrix.cols; }
+  [[nodiscard]] Index cols() const { return op == Op::none ? matrix.cols : matrix.rows; }
+  [[nodiscard]] Term adjoint() const {
+    return uplo != Uplo::full ? *this : Term{matrix, op == Op::none ? Op::adjoint : Op::none};
+  }
+};
+
+inline Term hermitian(const DeviceMatrix& triangle, Uplo uplo) { return {triangle, Op::none, uplo}; }
+
+// Which results are verified on the host.
+struct Trust {
+  bool verifies_all = false;
+  Index most_elements = INT64_MAX;
+};
+
 // Steps with nothing to do are skipped. For real types, an adjoint is a transpose.
 class Solver : public Script {
  public:
-  Solver(Run& run, Commitment& commitment, const Arguments& arguments, Index budget, Volume volume, bool verifies);
+  Solver(Run& run, Commitment& commitment, const Arguments& arguments, Index budget, Volume volume, Trust trust);
 
   [[nodiscard]] Index real_size() const { return element_size(real_type(type())); }
   // LAPACK's relative machine precision.
   [[nodiscard]] double epsilon() const { return is_single(type()) ? 0x1p-24 : 0x1p-53; }
-  [[nodiscard]] bool verifies() const { return verifies_; }
+  [[nodiscard]] bool verifies() const { return trust_.verifies_all || most_elements() > trust_.most_elements; }
+  // For the log: the first way on the card was given up for another.
+  void note_redone(Reason reason) { redone_ = reason; }
+  [[nodiscard]] std::optional<Reason> redone() const { return redone_; }
 
   DeviceMatrix zeros(Index rows, Index cols);
   DeviceMatrix identity(Index rows, Index cols);
@@ -37,29 +61,35 @@ class Solver : public Script {
   void copy(const DeviceMatrix& from, const DeviceMatrix& to, Op op = Op::none);
   // diag(factors) * matrix, or matrix * diag(factors)
   void scale(Side side, std::span<const Number> factors, const DeviceMatrix& matrix);
+  void scale(double factor, const DeviceMatrix& matrix);
 
   // c = alpha op(a) op(b) + beta c
   void multiply(Op op_a, const DeviceMatrix& a, Op op_b, const DeviceMatrix& b, const DeviceMatrix& c,
                 Scalar alpha = one, Scalar beta = zero);
+  DeviceMatrix product(const Term& a, const DeviceMatrix& b);
   void multiply(Side side, const Triangle& triangle, const DeviceMatrix& b);
   void solve(Side side, const Triangle& triangle, const DeviceMatrix& b);
 
-  // The whole of a Hermitian matrix of which one triangle is there.
-  DeviceMatrix mirrored(const DeviceMatrix& triangle, Uplo uplo);
+  // The whole of a Hermitian matrix.
+  DeviceMatrix mirrored(const Term& triangle);
   // Declines the call unless a matrix that was computed on the card is as tame as an input must be.
   void require_tame(const DeviceMatrix& matrix);
 
   // Any other step. Its type and workspace are filled in. One that the module cannot do declines the call.
-  liftblas_step_outcome step(liftblas_step step);
-  // Likewise, and so does an INFO other than 0: the CPU then leaves what LAPACK promises of such a matrix.
+  liftblas_step_outcome step(const liftblas_step& step) { return run_step(step, false); }
+  // For an iteration whose result is checked. The card's may also end with an error on a hard matrix, and that counts
+  // as an INFO, not against the card.
+  liftblas_step_outcome attempt(const liftblas_step& step) { return run_step(step, true); }
+  // Like step(), but an INFO other than 0 declines the call: the CPU then leaves what LAPACK promises.
   void step_to_succeed(const liftblas_step& step);
 
-  // Of a column or a row, whose elements are of the routine's type or real.
+  // Of a column or a row, whose elements are of the routine's type or real. Declines the call unless they are finite.
   std::vector<Number> fetch_numbers(const DeviceMatrix& vector);
+  std::vector<Number> fetch_any_numbers(const DeviceMatrix& vector);
   DeviceMatrix put_numbers(std::span<const Number> numbers);
   void put_numbers(std::span<const Number> numbers, const DeviceMatrix& vector);
-  // Declines the call if a diagonal element is zero, or so far from 1 that dividing by it is unsafe.
-  void require_regular(const DeviceMatrix& triangle);
+  // Declines the call if a diagonal element is zero, or so far from 1 that dividing by it is unsafe. Returns them.
+  std::vector<Number> require_regular(const DeviceMatrix& triangle);
 
   // The caller's arguments, by their positions.
   std::vector<Index> read_integers(int position, Index count);
@@ -70,13 +100,16 @@ class Solver : public Script {
   void deliver_reals(int position, std::span<const Number> values) { deliver_as(real_type(type()), position, values); }
 
  private:
+  liftblas_step_outcome run_step(liftblas_step step, bool may_fail);
   void level3(const Call& call, const DeviceMatrix& a, const DeviceMatrix& b, const DeviceMatrix& c);
+  void multiply(const Term& a, const DeviceMatrix& b, const DeviceMatrix& c);
   void in_place(Family family, Side side, const Triangle& triangle, const DeviceMatrix& b);
   [[nodiscard]] Op for_type(Op op) const { return op == Op::adjoint && !is_complex(type()) ? Op::transpose : op; }
   void deliver_as(Type type, int position, std::span<const Number> values);
 
   const Arguments& arguments_;
-  bool verifies_;
+  Trust trust_;
+  std::optional<Reason> redone_;
 };
 
 inline liftblas_matrix for_step(const DeviceMatrix& matrix) {

@@ -3,6 +3,8 @@
 
 #include "lapack/reflectors.hpp"
 #include "lapack/routine.hpp"
+#include "lapack/sketch.hpp"
+#include "lapack/small_values.hpp"
 
 namespace liftblas::lapack {
 
@@ -11,35 +13,48 @@ struct Svd {
   std::vector<Number> values;
   DeviceMatrix u;
   DeviceMatrix v;
+  double error = 0;  // of any value
 };
+
+inline Index count_above(std::span<const Number> values, double limit) {
+  return std::ranges::count_if(values, [&](Number value) { return value.real() > limit; });
+}
+
+// LAPACK factors a matrix first if one side is so many times the other. gesdd waits a little longer.
+inline constexpr double usual_qr_ratio = 1.6;
 
 // A matrix of any shape, reduced to a square one with the same singular values: it or, if wide, its adjoint is Q R.
 struct Squared {
-  Squared(Solver& solver, const DeviceMatrix& matrix);
+  // `matrix` is `input` on the card, and is destroyed. A square one is factored only if `needs_triangle`.
+  Squared(Solver& solver, const HostBlock& input, const DeviceMatrix& matrix, bool needs_triangle);
+  [[nodiscard]] Grading grading(Solver& solver) const;
+  // That of `square`.
+  [[nodiscard]] Svd decompose(Solver& solver, const Grading& grading, double qr_ratio) const;
 
+  HostBlock input;
   bool is_adjoint;
-  std::optional<QrFactors> qr;  // unless it was square
+  Sketch sketch;  // of what Q R stands for
+  std::optional<QrFactors> qr;
   DeviceMatrix square;
 };
 
-// To LAPACK's accuracy, also if it is singular. The matrix is destroyed.
-Svd decompose_square(Solver& solver, const DeviceMatrix& matrix, bool wants_vectors);
-
-// The singular values of a triangle with zeros beside it, in a third of that time. None unless it is well-conditioned.
-std::vector<Number> values_if_well_conditioned(Solver& solver, const DeviceMatrix& triangle);
+// To LAPACK's accuracy, also if it is singular or graded; else the call is declined. The matrix stays as it is. The
+// vectors are always found, since nothing else can vouch for the values. `is_lapacks` says that LAPACK would reduce
+// this very matrix.
+Svd decompose_square(Solver& solver, const DeviceMatrix& matrix, const Grading& grading, bool is_lapacks);
 
 // For both sides, from the longer and the shorter size.
 Effort effort_of_svd(double longer, double shorter);
-bool is_checked_svd(Extent extent);
 
 // gesvd and gesdd. The jobs are gesvd's.
 class SingularValues : public Routine {
  public:
   [[nodiscard]] bool is_valid() const override;
   [[nodiscard]] bool has_work() const override { return !whole(a_).empty(); }
-  [[nodiscard]] bool is_trusted() const override { return is_checked_svd(a_); }
   [[nodiscard]] Effort effort() const override;
+  [[nodiscard]] std::optional<Effort> effort_with(bool vectors) const override;
   void run(Solver& solver) const override;
+  void stand_in_for_gpu(const Arguments& call, FunctionRef<void()> cpu_lapack) const override;
 
  protected:
   // `position` is that of M.
@@ -53,7 +68,8 @@ class SingularValues : public Routine {
   [[nodiscard]] Index count_for(char job, Index length) const {
     return job == 'N' ? 0 : job == 'A' ? length : shorter();
   }
-  void check(Probe& probe, const HostBlock& a, std::span<const Number> values) const;
+  // `outputs` counts the vectors' elements.
+  [[nodiscard]] Effort effort_for(double sides, double outputs) const;
 
   int position_of_values_;
   char job_u_;

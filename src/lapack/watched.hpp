@@ -17,6 +17,7 @@ inline constexpr std::string_view instead_of_least_squares = "use the driver gel
 inline constexpr std::string_view instead_of_indefinite = "solve it as a general matrix, by LU";
 
 inline constexpr auto watched_stems = std::to_array<WatchedStem>({
+    {{"geevx", "geevx", "BNVNnalv'valalvvvvvvwqvx"}, "use geev, or the symmetric solver if the matrix is symmetric"},
     {{"gees", "gees", "VNvnalvv'valwq*vvx"}, instead_of_schur},
     {{"geesx", "geesx", "VNvNnalvv'valvvwqv'qvx"}, instead_of_schur},
     {{"gehrd", "gehrd", "niialvwqx"}, instead_of_schur},

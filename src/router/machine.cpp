@@ -30,13 +30,13 @@ Host describe_host(const Processor& processor, const CpuTraits& blas, int thread
   const double flops_a_cycle =
       !is_tuned ? 1.5 : width * (width > 2 ? 4 : 2) * (width > 4 ? avx512_efficiency : blas_efficiency);
   // A BLAS that we cannot ask may be threaded, and overrating the CPU is the safer mistake.
-  const int blas_threads = blas.threads != nullptr           ? blas.threads()
-                           : blas.kind == CpuBlasKind::other ? thread_limit
-                                                             : 1;
+  const bool is_serial = blas.threads == nullptr && blas.kind != CpuBlasKind::other;
+  const int blas_threads = is_serial ? 1 : blas.threads != nullptr ? blas.threads() : thread_limit;
   return {.core_flops = processor.gigahertz * 1e9 * flops_a_cycle,
           .core_byte_rate = core_byte_rate,
           .vector_width = width,
           .blas_threads = std::clamp(blas_threads, 1, processor.threads),
+          .is_serial_blas = is_serial,
           .copy_threads = std::clamp(thread_limit, 1, std::min(processor.threads, most_copy_threads)),
           .threads = processor.threads,
           .threads_a_core = processor.threads_a_core,
@@ -44,6 +44,12 @@ Host describe_host(const Processor& processor, const CpuTraits& blas, int thread
           .is_openblas = blas.kind == CpuBlasKind::openblas,
           .blas_hogs_cores = blas.hogs_cores,
           .thread_copy_rate = thread_copy_rate};
+}
+
+Host without_thread_limit(Host host) {
+  host.blas_threads = host.is_serial_blas ? 1 : host.threads;
+  host.copy_threads = std::min(host.threads, most_copy_threads);
+  return host;
 }
 
 Host shared_among(int callers, Host host) {

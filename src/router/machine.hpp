@@ -37,6 +37,7 @@ struct Host {
   double core_byte_rate = 0;  // at which one core packs a matrix
   int vector_width = 4;       // of the CPU BLAS's kernels, in doubles
   int blas_threads = 1;
+  bool is_serial_blas = false;
   int copy_threads = 1;
   int threads = 1;
   int threads_a_core = 1;
@@ -71,6 +72,8 @@ struct Link {
 
 // `thread_limit` is the most that the program allows one call.
 Host describe_host(const Processor& processor, const CpuTraits& blas, int thread_limit);
+
+Host without_thread_limit(Host host);
 
 // As each of `callers` threads has it, who call at once. They divide the cores on the CPU, and while they wait for the
 // GPU, theirs are free to copy.

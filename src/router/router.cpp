@@ -26,7 +26,9 @@ constexpr std::array<ReasonText, reason_count> reason_texts{{
     {"rounding-mode", "the program has chosen a rounding mode that the GPU would ignore"},
     {"no-solver", "the GPU's solver library is missing, or cannot take this call"},
     {"unfit-input", "the data are not finite, or their sizes do not suit the GPU's solver or its emulation"},
-    {"singular", "the matrix is singular or not definite, or the GPU's solver did not converge"},
+    {"singular", "the matrix is singular or not definite, at least to rounding"},
+    {"graded", "the matrix is so unevenly scaled that the GPU would lose its small values"},
+    {"inaccurate", "the GPU's result for this matrix failed its check"},
     {"device-error", "the GPU failed, and the CPU finished the call"},
     {"wrong-result", "the GPU's result was wrong, and the CPU's replaced it"},
 }};
@@ -54,6 +56,27 @@ Reason compare(const Decision& decision, const Situation& situation) {
   return is_worth_waiting ? Reason::faster : Reason::busy;
 }
 
+Decision estimate(const Costs& call, const Machine& machine, const Situation& situation) {
+  const bool always = situation.mode == LIFTBLAS_GPU_ALWAYS;
+  Decision decision{Reason::small, call.cpu_seconds(machine.host)};
+  if (!always && decision.cpu_seconds < least_gpu_seconds) return decision;
+  estimate_gpu(call, machine, always, decision);
+  decision.reason = compare(decision, situation);
+  return decision;
+}
+
+Decision decide_steadily(const Costs& call, const Machine& machine, liftblas_gpu_mode mode) {
+  if (mode == LIFTBLAS_GPU_AUTO && call.without_vectors().cpu_seconds(machine.host) < least_steady_seconds)
+    return {Reason::small, call.cpu_seconds(machine.host)};
+  const Situation ready{.mode = mode, .has_started = true};
+  Decision decision = estimate(call, machine, ready);
+  const Reason of_all =
+      call.has_unique_answer() ? decision.reason : estimate(call.with_vectors(), machine, ready).reason;
+  decision.belongs_to_gpu = means_gpu(of_all);
+  if (!decision.belongs_to_gpu) decision.reason = of_all;
+  return decision;
+}
+
 }  // namespace
 
 const char* name_of(Reason reason) { return reason_texts[static_cast<std::size_t>(reason)].name; }
@@ -63,14 +86,11 @@ const char* explanation_of(Reason reason) { return reason_texts[static_cast<std:
 Decision decide(const Costs& call, const Machine& machine, const Situation& situation) {
   if (!call.has_work()) return {Reason::no_work};
   if (situation.mode == LIFTBLAS_GPU_OFF) return {Reason::off};
-  const bool always = situation.mode == LIFTBLAS_GPU_ALWAYS;
   // Fronts apply the same limit without asking, and the log must not change a route.
-  if (!always && call.is_tiny()) return {Reason::small};
-  Decision decision{Reason::small, call.cpu_seconds(machine.host)};
-  if (!always && decision.cpu_seconds < least_gpu_seconds) return decision;
-  estimate_gpu(call, machine, always, decision);
-  decision.reason = compare(decision, situation);
-  return decision;
+  if (situation.mode != LIFTBLAS_GPU_ALWAYS && call.is_tiny()) return {Reason::small};
+  return is_steady(call, situation)
+             ? decide_steadily(call, {without_thread_limit(machine.host), machine.cards}, situation.mode)
+             : estimate(call, machine, situation);
 }
 
 }  // namespace liftblas

@@ -65,6 +65,15 @@ LocalRank local_rank() {
   return place;
 }
 
+bool is_in_mpi_job() {
+  for (const char* const size : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "JSM_NAMESPACE_SIZE",
+                                 "WORLD_SIZE", "FLUX_JOB_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    if (const std::optional<int> ranks = to_count(environment(size))) return *ranks > 1;
+  }
+  // These launchers do not tell the size.
+  return !environment("PALS_RANKID").empty() || !environment("PMIX_RANK").empty() || local_rank().ranks > 1;
+}
+
 pid_t launcher_of(const LocalRank& place) {
   pid_t process = getppid();
   while (place.variable != nullptr) {

@@ -14,6 +14,9 @@ struct LocalRank {
   bool sees_only_own_cards = false;
 };
 
+// Whether a launcher has started this process as one of several ranks, on any number of machines.
+bool is_in_mpi_job();
+
 // As the launcher announces it in the environment.
 LocalRank local_rank();
 

@@ -29,6 +29,8 @@ const char* remedy_for(Reason reason) {
       return "`liftblas doctor` says whether cuSOLVER is missing; left eigenvectors always stay on the CPU";
     case Reason::unfit_input: return "remove NaN and Inf, or scale the data nearer to 1";
     case Reason::singular: return "regularise the matrix, or use least squares";
+    case Reason::graded: return "choose units that make its rows and columns of like size";
+    case Reason::inaccurate: return "remove rows and columns that are zero or negligible";
     case Reason::device_error:
     case Reason::wrong_result: return "test the card with `liftblas stress`";
     default: return nullptr;

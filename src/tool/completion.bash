@@ -2,7 +2,7 @@
 _liftblas() {
   local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} command="" words="" word operands=0
   local routines
-  local lapack=(getrf getrs gesv getri potrf potrs posv potri trtrs trtri gecon pocon trcon geqrf gels geqrt geev geevx
+  local lapack=(getrf getrs gesv getri potrf potrs posv potri trtrs trtri gecon pocon trcon geqrf gels geqrt geev
     gesvd gesdd gelsd)
   local real=(orgqr ormqr syev{,d,r,x} sygv{,d,x}) complex=(ungqr unmqr heev{,d,r,x} hegv{,d,x})
   routines=$(echo {s,d,c,z}{gemm,gemmtr,symm,syrk,syr2k,trmm,trsm} {c,z}{hemm,herk,her2k})

@@ -5,6 +5,7 @@
 #include "blas/level3.hpp"
 #include "cuda/deny_list.hpp"
 #include "engine/device.hpp"
+#include "lapack/watched.hpp"
 #include "router/router.hpp"
 #include "system/text.hpp"
 #include "tool/commands.hpp"
@@ -52,10 +53,13 @@ int explain_route(const Operation& call, const std::string& title, std::array<In
   const bool lacks_gpu = !target.lack.empty();
 
   const Machine machine{describe_this_host(profile), target.rates};
-  Decision decision = decide(call, machine, {.mode = settings.gpu, .has_started = true});
+  const Situation at_first{.mode = settings.gpu, .needs_equal_bits = is_in_mpi_job()};
+  Situation later = at_first;
+  later.has_started = true;
+  Decision decision = decide(call, machine, later);
   const bool would_gain = means_gpu(decision.reason);
   if (lacks_gpu && (decision.gpu_seconds > 0 || decision.reason == Reason::no_memory)) decision.reason = Reason::no_gpu;
-  const bool waits_for_start = !lacks_gpu && decide(call, machine, {.mode = settings.gpu}).reason == Reason::start_up;
+  const bool waits_for_start = !lacks_gpu && decide(call, machine, at_first).reason == Reason::start_up;
   const double on_cpu = call.has_work() ? call.cpu_seconds(machine.host) : 0;
   const double on_gpu = call.has_work() ? call.gpu_seconds(machine, decision.cards).value_or(0) : 0;
   const std::string route = means_gpu(decision.reason) ? "gpu" : "cpu";
@@ -117,6 +121,10 @@ int explain_lapack(const LapackShape& shape, const std::string& card, bool as_js
 int explain(const ExplainOptions& options, bool as_json) {
   if (const std::optional<lapack::Symbol> symbol = lapack::symbol_named(lower_case(options.routine)))
     return explain_lapack(make_shape(*symbol, options.sizes, options.letters), options.card, as_json);
+  if (const auto symbol = lapack::WatchedSymbol::named(lower_case(options.routine))) {
+    throw std::invalid_argument(
+        options.routine + " never runs on the GPU: " + std::string(lapack::watched_stems[symbol->stem].way_round));
+  }
   const Call call = make_call(parse_routine(options.routine), options.sizes, options.letters, options.beta);
   return explain_route(Level3(call, cpu_library().blas), std::string(name_and_sizes(call).text()),
                        {call.m, call.n, call.k}, options.card, as_json);

@@ -29,7 +29,7 @@ std::vector<Ledger::Entry> entries_of(const Ledger& ledger) {
 
 bool would_stay_on_any_cpu(const Ledger::Entry& entry) {
   const Reason reason = entry.cpu_reason;
-  return reason == Reason::singular || reason == Reason::unfit_input || reason == Reason::rounding_mode;
+  return lies_in_data(reason) || reason == Reason::rounding_mode;
 }
 
 // Against the run as it was.

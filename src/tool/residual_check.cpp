@@ -13,8 +13,7 @@ Verdict check_residual(Engine& engine, const LapackProblem& problem, Index memor
     plan->run(run);
   } catch (const Declined& declined) {
     // A sample is well conditioned, so only a fault makes it seem otherwise.
-    return declined.reason == Reason::singular || declined.reason == Reason::unfit_input ? Verdict::wrong
-                                                                                         : Verdict::not_run;
+    return lies_in_data(declined.reason) ? Verdict::wrong : Verdict::not_run;
   } catch (const DeviceError& error) {
     if (error.status() != LIFTBLAS_DEVICE_OUT_OF_MEMORY) throw;
     return Verdict::not_run;

@@ -14,7 +14,7 @@ std::optional<std::string> why_unsupported(const liftblas_device_table& module, 
   const std::unique_ptr<liftblas_device, decltype(module.close)> device(handle, module.close);
   // Preparing reads no data.
   const liftblas_matrix square{nullptr, 32, 32, 32};
-  const liftblas_step step{.kind = kind, .type = 'd', .job = 'V', .a = square, .b = square};
+  const liftblas_step step{.kind = kind, .type = 'd', .a = square, .b = square};
   std::size_t workspace_bytes = 0;
   const liftblas_device_status status = module.prepare_step(device.get(), &step, &workspace_bytes);
   if (status == LIFTBLAS_DEVICE_UNSUPPORTED) return module.last_error();

@@ -19,7 +19,7 @@ void* load(const std::string& path) {
 }  // namespace
 
 double time_lapack(void* function, const lapack::Arguments& arguments) {
-  const int count = static_cast<int>(arguments.symbol.signature().text().size());
+  const int count = arguments.position_of_info();
   // After the addresses come the lengths of up to four options. A function ignores what it has no use for.
   std::array<std::uintptr_t, lapack::most_arguments + 4> words;
   words.fill(1);

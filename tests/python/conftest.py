@@ -1,7 +1,9 @@
 """CTest names the build in LIFTBLAS_TEST_BUILD, and for the label gpu sets LIFTBLAS_TEST_DEVICE."""
 
 import os
+import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -37,3 +39,17 @@ def run(*command, status=0, timeout=300, **variables):
     done = subprocess.run(list(map(str, command)), env=environment, capture_output=True, text=True, timeout=timeout)
     assert status is None or done.returncode == status, (done.stdout + done.stderr)[-3000:]
     return done
+
+
+def run_python(code, **variables):
+    """Under `liftblas run`, with each call in the log. Requires that there is no warning."""
+    start = "import ctypes, os, sys, numpy as np, scipy.linalg as la\nrandom = np.random.default_rng(1)\n"
+    variables = {"LIFTBLAS_LOG": "calls", "LIFTBLAS_SIM_DELAY": -1} | variables
+    done = run(TOOL, "run", sys.executable, "-c", start + code, **variables)
+    assert "liftblas: warning" not in done.stderr
+    return done
+
+
+def routes(done, routine):
+    """Such as "cpu small", for each of its calls in the log."""
+    return [" ".join(found) for found in re.findall(rf" {routine} .*route=(\S+) reason=(\S+)", done.stderr)]

@@ -23,7 +23,6 @@ OCTAVE = {
     "chol(s)": "potrf",
     "nthargout(1, 2, @qr, a)": "geqrf orgqr",
     "nthargout(1, 2, @eig, s)": "syev",
-    "eig(a)": "geevx",
     "eig(a + a', s)": "potrf sygv",
     "svd(t)": "gesvd",
     "pinv(t)": "gesvd gemm",

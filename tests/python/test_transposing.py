@@ -4,7 +4,7 @@ import os
 import sys
 
 import pytest
-from conftest import TOOL, run
+from conftest import SOURCE, TOOL, run
 
 # A scatter and a gather of each column in turn, through the dcopy that SciPy's modules have been bound to.
 START = """import ctypes, os, time, numpy as np, scipy.linalg.cython_blas as blas
@@ -64,3 +64,8 @@ print(created() > before, any("liftblas" in name for name in names()))"""
     assert python(code, OPENBLAS_NUM_THREADS=2) == ["True", "False"]
     assert python(code, OPENBLAS_NUM_THREADS=1) == ["False", "False"]
     assert python(code, OPENBLAS_NUM_THREADS=2, LIFTBLAS_GPU="off") == ["False", "False"]
+
+
+def test_signals_reach_the_caller_whose_handler_may_jump_out_of_a_shared_copy():
+    run("cc", "-O1", SOURCE / "tests/clients/interrupted_copies.c", "-o", "copies", "-l:libblas.so.3", "-pthread")
+    run(TOOL, "run", "./copies", OPENBLAS_NUM_THREADS=2)

@@ -22,6 +22,16 @@ enum Corruption : std::uint8_t {
 
 inline constexpr std::array corruptions{one_element, zeros, missing_panel, stale_block, swapped_blocks, huge_element};
 
+// What a spectral step can do wrong while it reports success.
+enum SpectralFault : std::uint8_t {
+  skewed_vector,   // the first leans towards the second
+  repeated_pair,   // the first value and vectors take the second's place too
+  shifted_value,   // the middle one is off by a thousandth of the largest
+  reversed_values  // without their vectors
+};
+
+inline constexpr std::array spectral_faults{skewed_vector, repeated_pair, shifted_value, reversed_values};
+
 template <class Real>
 inline constexpr auto huge_value = static_cast<Real>(sizeof(Real) == sizeof(float) ? 0x1p100 : 0x1p600);
 
@@ -43,6 +53,10 @@ struct Controls {
   Number corrupt_at{0};
   Number corrupt_count{1};
   Number corruption{one_element};
+  // So many more eigenproblems and SVDs go wrong in the way of `spectral_fault`, if they are larger than the
+  // self-test's.
+  Number spectral_fault_count{0};
+  Number spectral_fault{skewed_vector};
   // Operations from this one on block their calling thread for `block_for` microseconds, or while that is -1.
   Number block_at{0};
   Number block_count{1};

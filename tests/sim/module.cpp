@@ -65,6 +65,8 @@ std::atomic<const char*> error_text = "";
   read("CORRUPT_AT", controls.corrupt_at);
   read("CORRUPT_COUNT", controls.corrupt_count);
   read("CORRUPTION", controls.corruption);
+  read("SPECTRAL_FAULT_COUNT", controls.spectral_fault_count);
+  read("SPECTRAL_FAULT", controls.spectral_fault);
   read("BLOCK_AT", controls.block_at);
   read("BLOCK_COUNT", controls.block_count);
   read("BLOCK_FOR", controls.block_for);
@@ -262,6 +264,11 @@ Status run_step(Device* device, const liftblas_step* step, liftblas_step_outcome
       return fail(LIFTBLAS_DEVICE_FAILED, "the simulated solver cannot work on corrupted input");
     }
     *outcome = solve(*step, corruption);
+    constexpr std::int64_t order_of_self_test = 40;
+    if (step->kind >= LIFTBLAS_STEP_SYEVD && step->a.cols > order_of_self_test && controls.spectral_fault_count > 0) {
+      --controls.spectral_fault_count;
+      spoil_spectrum(*step, static_cast<SpectralFault>(controls.spectral_fault.load()));
+    }
     return LIFTBLAS_DEVICE_OK;
   });
 }

@@ -12,7 +12,8 @@
 using FortranRoutine = void(...);
 extern "C" FortranRoutine sgetrf_, dgetrf_, cgetrf_, zgetrf_, sgetrs_, dgetrs_, cgetrs_, zgetrs_, spotrf_, dpotrf_,
     cpotrf_, zpotrf_, sgeqrf_, dgeqrf_, cgeqrf_, zgeqrf_, sorgqr_, dorgqr_, cungqr_, zungqr_, sormqr_, dormqr_, cunmqr_,
-    zunmqr_, ssyevd_, dsyevd_, cheevd_, zheevd_, sgesvd_, dgesvd_, cgesvd_, zgesvd_, sgeev_, dgeev_, cgeev_, zgeev_;
+    zunmqr_, ssyevd_, dsyevd_, cheevd_, zheevd_, sgesvd_, dgesvd_, cgesvd_, zgesvd_, sgeev_, dgeev_, cgeev_, zgeev_,
+    ssytd2_, dsytd2_, chetd2_, zhetd2_;
 
 namespace liftblas::sim {
 
@@ -66,34 +67,42 @@ class Netlib {
                 b.ld, work.data(), work.size);
   }
 
-  static int syevd(char job, char uplo, M a, Real* values) {
+  // The subdiagonal of the tridiagonal form.
+  static std::vector<Real> sytd2(char uplo, M a) {
+    std::vector<Real> diagonal(a.rows), beside(a.rows);
+    call({ssytd2_, dsytd2_, chetd2_, zhetd2_}, uplo, a.rows, a.data, a.ld, diagonal.data(), beside.data(),
+         Work<T>(a.rows).data());
+    return beside;
+  }
+
+  static int syevd(char uplo, M a, Real* values) {
     const int size = blocked(a.rows) + 2 * a.rows * a.rows;
     Work<T> work(size);
     Work<int> integers(5 * a.rows + 3);
     const auto run = [&](auto... real_work) {
-      return call({ssyevd_, dsyevd_, cheevd_, zheevd_}, job, uplo, a.rows, a.data, a.ld, values, work.data(), size,
+      return call({ssyevd_, dsyevd_, cheevd_, zheevd_}, 'V', uplo, a.rows, a.data, a.ld, values, work.data(), size,
                   real_work..., integers.data(), integers.size);
     };
     return is_complex_v<T> ? run(Work<Real>(size).data(), size) : run();
   }
 
-  static int gesvd(char job, M a, Real* values, M u, M vt) {
+  static int gesvd(M a, Real* values, M u, M vt) {
     Work<T> work(blocked(a.rows + a.cols));
     const auto run = [&](auto... real_work) {
-      return call({sgesvd_, dgesvd_, cgesvd_, zgesvd_}, job, job, a.rows, a.cols, a.data, a.ld, values, u.data, u.ld,
+      return call({sgesvd_, dgesvd_, cgesvd_, zgesvd_}, 'S', 'S', a.rows, a.cols, a.data, a.ld, values, u.data, u.ld,
                   vt.data, vt.ld, work.data(), work.size, real_work...);
     };
     return is_complex_v<T> ? run(Work<Real>(5 * a.cols).data()) : run();
   }
 
-  static int geev(char job, M a, T* values, M vectors) {
+  static int geev(M a, T* values, M vectors) {
     Work<T> work(blocked(a.rows));
     const Routines routines{sgeev_, dgeev_, cgeev_, zgeev_};
     if (is_complex_v<T>) {
-      return call(routines, 'N', job, a.rows, a.data, a.ld, values, vectors.data, 1, vectors.data, vectors.ld,
+      return call(routines, 'N', 'V', a.rows, a.data, a.ld, values, vectors.data, 1, vectors.data, vectors.ld,
                   work.data(), work.size, Work<Real>(2 * a.rows).data());
     }
-    return call(routines, 'N', job, a.rows, a.data, a.ld, values, values + a.rows, vectors.data, 1, vectors.data,
+    return call(routines, 'N', 'V', a.rows, a.data, a.ld, values, values + a.rows, vectors.data, 1, vectors.data,
                 vectors.ld, work.data(), work.size);
   }
 

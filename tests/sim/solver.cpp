@@ -63,18 +63,33 @@ class Step {
   }
 
   liftblas_step_outcome run_with(std::optional<Corruption> corruption) {
-    const bool has_only_values = step_.kind >= LIFTBLAS_STEP_SYEVD && step_.job == 'N';
     const bool fills_b = step_.kind == LIFTBLAS_STEP_COPY || step_.kind == LIFTBLAS_STEP_GETRS ||
                          step_.kind == LIFTBLAS_STEP_ORMQR || step_.kind > LIFTBLAS_STEP_SYEVD;
     if (!corruption) {
       outcome_.info = run();
-    } else if (has_only_values) {
-      const Index count = std::ssize(vector<Real>());
-      run_and_spoil(Matrix<Real>({step_.vector, 1, count, 1}), *corruption);
     } else {
       run_and_spoil(fills_b ? b_ : a_, *corruption);
     }
     return outcome_;
+  }
+
+  void spoil_spectrum(SpectralFault fault) const {
+    const Matrix<T>& vectors = step_.kind == LIFTBLAS_STEP_SYEVD ? a_ : b_;
+    const std::span<Real> values = vector<Real>();
+    const int n = a_.cols;
+    const bool is_general = step_.kind == LIFTBLAS_STEP_GEEV;
+    if (fault == skewed_vector) skew(vectors);
+    if (fault == shifted_value) values[n / 2] += std::max(std::abs(values.front()), std::abs(values[n - 1])) / 1000;
+    if (fault == reversed_values) std::reverse(values.begin(), values.begin() + n);
+    if (fault != repeated_pair) return;
+    const bool has_pairs = is_general && !is_complex_v<T>;
+    const int count = has_pairs && values[n] != 0 ? 2 : 1;
+    for (int i = 0; i < count; ++i) {
+      std::copy_n(&vectors(0, i), n, &vectors(0, count + i));
+      if (is_general) vector<T>()[count + i] = vector<T>()[i];
+      if (has_pairs) values[n + count + i] = values[n + i];
+      if (!is_general) values[1] = values[0];
+    }
   }
 
  private:
@@ -93,11 +108,10 @@ class Step {
     }
   }
 
-  template <class Element>
-  void run_and_spoil(const Matrix<Element>& result, Corruption corruption) {
-    const auto nth = [&](Index i) -> Element& { return result(i % result.rows, i / result.rows); };
+  void run_and_spoil(const Matrix<T>& result, Corruption corruption) {
+    const auto nth = [&](Index i) -> T& { return result(i % result.rows, i / result.rows); };
     const Index count = Index{result.rows} * result.cols;
-    std::vector<Element> stale(corruption == stale_block ? result.rows * Index{(result.cols + 1) / 2} : 0);
+    std::vector<T> stale(corruption == stale_block ? result.rows * Index{(result.cols + 1) / 2} : 0);
     for (Index i = 0; i < std::ssize(stale); ++i) stale[i] = nth(i);
     outcome_.info = run();
     for (Index i = 0; i < std::ssize(stale); ++i) nth(i) = stale[i];
@@ -145,9 +159,40 @@ class Step {
     vectors.each([](int, int col, T& value) { value = col % 2 == 0 ? -value : value; });
   }
 
+  static void skew(const Matrix<T>& vectors) {
+    for (int row = 0; row < vectors.rows; ++row) vectors(row, 0) += vectors(row, 1) / Real{8};
+  }
+
+  // The fast solvers' errors go with the largest value, and can put values that are equal to rounding out of order.
+  void blur_values() const {
+    const std::span<Real> values = vector<Real>();
+    if (values.size() < 16) return;
+    const Real largest = std::max(std::abs(values.front()), std::abs(values.back()));
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] += static_cast<Real>(i * 7 % 5) * epsilon * largest / 2;
+  }
+
+  [[nodiscard]] std::vector<T> packed_input() const {
+    std::vector<T> elements;
+    a_.each([&](int, int, T value) { elements.push_back(value); });
+    return elements;
+  }
+
+  // The card rounds otherwise than the CPU, and so gets past pivots that stop LAPACK.
+  template <class Factor, class Nudge>
+  int factor_with_luck(const Factor& factor, const Nudge& nudge) {
+    const std::vector<T> input = packed_input();
+    if (factor() == 0) return 0;
+    a_.each([&](int row, int col, T& value) {
+      value = input[row + col * Index{a_.rows}] * (1 + epsilon * nudge(row, col));
+    });
+    return factor();
+  }
+
   int getrf() {
     std::vector<int> pivots(vector<Index>().size());
-    const int info = Lapack::getrf(a_, pivots.data());
+    const int info =
+        factor_with_luck([&] { return Lapack::getrf(a_, pivots.data()); },
+                         [](int row, int col) { return static_cast<Real>((row * 7 + col) * (col + 3) % 5 - 2); });
     std::ranges::copy(pivots, vector<Index>().begin());
     return info;
   }
@@ -159,7 +204,8 @@ class Step {
   }
 
   int potrf() {
-    const int info = Lapack::potrf(step_.uplo, a_);
+    const int info = factor_with_luck([&] { return Lapack::potrf(step_.uplo, a_); },
+                                      [](int row, int col) { return static_cast<Real>(row == col ? 4 : 0); });
     if (info == 0) return 0;
     a_.each([&](int row, int col, T& value) {
       value = reads(row, col) && std::max(row, col) >= info - 1 ? T(nan) : value;
@@ -183,16 +229,22 @@ class Step {
     return info;
   }
 
+  // Its reduction does not scale a column's squares either.
   int syevd() {
-    const int info = Lapack::syevd(step_.job, step_.uplo, a_, vector<Real>().data());
-    step_.job == 'V' ? negate_even_columns(a_) : destroy_input();
+    std::vector<T> input = packed_input();
+    const bool underflows =
+        std::ranges::any_of(Lapack::sytd2(step_.uplo, Matrix<T>({input.data(), a_.rows, a_.rows, a_.rows})),
+                            [](Real norm) { return norm != 0 && !std::isnormal(norm * norm); });
+    const int info = Lapack::syevd(step_.uplo, a_, vector<Real>().data());
+    negate_even_columns(a_);
+    blur_values();
+    if (underflows) skew(a_);
     return info;
   }
 
   int gesvd(const Matrix<T>& vt) {
-    const int info = Lapack::gesvd(step_.job, a_, vector<Real>().data(), b_, vt);
+    const int info = Lapack::gesvd(a_, vector<Real>().data(), b_, vt);
     destroy_input();
-    if (step_.job == 'N') return info;
     negate_even_columns(b_);
     vt.each([](int row, int, T& value) { value = row % 2 == 0 ? -value : value; });
     return info;
@@ -202,16 +254,17 @@ class Step {
     std::vector<T> elements(Index{a_.cols} * a_.cols, T(nan));
     const Matrix<T> vt({elements.data(), a_.cols, a_.cols, a_.cols});
     const int info = gesvd(vt);
-    if (c_.data != nullptr) copy(vt, c_, 'C');
-    if (step_.job == 'N') b_.each([](int, int, T& value) { value = nan; });
+    copy(vt, c_, 'C');
     // cuSOLVER works in the gaps between the vectors, too.
     for (const liftblas_matrix& vectors : {step_.b, step_.c}) {
-      for (Index col = 1; vectors.data != nullptr && col < vectors.cols; ++col)
+      for (Index col = 1; col < vectors.cols; ++col)
         std::fill_n(static_cast<T*>(vectors.data) + (col - 1) * vectors.ld + vectors.rows, vectors.ld - vectors.rows,
                     nan);
     }
     const std::span<Real> values = vector<Real>();
-    if (values.front() == 0 || values.back() / values.front() > 2 * epsilon) return info;
+    const bool is_regular = values.front() == 0 || values.back() / values.front() > 2 * epsilon;
+    blur_values();
+    if (is_regular) return info;
     const Real shift = (a_.cols < 8 ? 10 * epsilon : std::sqrt(epsilon)) * values.front();
     for (Real& value : values) value += shift;
     outcome_.perturbation = std::max<double>(shift, std::numeric_limits<double>::min());
@@ -221,13 +274,13 @@ class Step {
   int geev() {
     const int n = a_.rows;
     T* const values = vector<T>().data();
-    const int info = Lapack::geev(step_.job, a_, values, b_);
+    const int info = Lapack::geev(a_, values, b_);
     destroy_input();
     if (info != 0) return info;
     const auto exchange = [&](int i, int j) {
       std::swap(values[i], values[j]);
       if (!is_complex_v<T>) std::swap(values[n + i], values[n + j]);
-      if (step_.job == 'V') std::swap_ranges(&b_(0, i), &b_(0, i) + n, &b_(0, j));
+      std::swap_ranges(&b_(0, i), &b_(0, i) + n, &b_(0, j));
     };
     // In reverse, but each conjugate pair keeps its order.
     for (int i = 0; i < n / 2; ++i) exchange(i, n - 1 - i);
@@ -236,7 +289,7 @@ class Step {
       exchange(i, i + 1);
       ++i;
     }
-    if (step_.job == 'V') b_.each([](int, int, T& value) { value = -value; });
+    b_.each([](int, int, T& value) { value = -value; });
     return 0;
   }
 
@@ -274,12 +327,10 @@ bool is_well_formed(const liftblas_step& step) {
     case LIFTBLAS_STEP_ORMQR:
       return m >= n && is_one_of(step.side, "LR") && is_one_of(step.trans, is_complex(type_in(step)) ? "NC" : "NTC") &&
              (step.side == 'L' ? is(b, m, b.cols) : is(b, b.rows, m));
-    case LIFTBLAS_STEP_SYEVD: return m == n && is_one_of(step.uplo, "LU") && is_one_of(step.job, "NV");
+    case LIFTBLAS_STEP_SYEVD: return m == n && is_one_of(step.uplo, "LU");
     case LIFTBLAS_STEP_GESVD:
-    case LIFTBLAS_STEP_GESVDP:
-      if (step.job == 'N' && b.data == nullptr && step.c.data == nullptr) return true;
-      return is_one_of(step.job, "NSA") && is(b, m, step.job == 'A' ? m : n) && is(step.c, n, n);
-    case LIFTBLAS_STEP_GEEV: return m == n && (step.job == 'N' || (step.job == 'V' && is(b, n, n)));
+    case LIFTBLAS_STEP_GESVDP: return is(b, m, n) && is(step.c, n, n);
+    case LIFTBLAS_STEP_GEEV: return m == n && is(b, n, n);
     default: return true;
   }
 }
@@ -302,6 +353,10 @@ bool has_fit_input(const liftblas_step& step) {
 liftblas_step_outcome solve(const liftblas_step& step, std::optional<Corruption> corruption) {
   if (step.workspace_bytes != 0) std::memset(step.workspace, 0xFF, step.workspace_bytes);  // NaN
   return with_type(type_in(step), [&]<class T>(T) { return Step<T>(step).run_with(corruption); });
+}
+
+void spoil_spectrum(const liftblas_step& step, SpectralFault fault) {
+  with_type(type_in(step), [&]<class T>(T) { Step<T>(step).spoil_spectrum(fault); });
 }
 
 }  // namespace liftblas::sim

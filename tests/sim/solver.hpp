@@ -30,4 +30,7 @@ bool has_fit_input(const liftblas_step& step);
 
 liftblas_step_outcome solve(const liftblas_step& step, std::optional<Corruption> corruption);
 
+// After solve().
+void spoil_spectrum(const liftblas_step& step, SpectralFault fault);
+
 }  // namespace liftblas::sim

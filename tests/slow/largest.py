@@ -1,5 +1,5 @@
-"""The card's solver at the largest sizes at which liftblas trusts it unchecked, in each type, and one solve of over
-2^31 elements. It needs a card of 40 GB and 50 GB of host memory.
+"""The card's solver at large sizes, in each type, and one solve of over 2^31 elements.
+ It needs a card of 40 GB and 50 GB of host memory.
 
 usage: liftblas run python3 largest.py [TYPES | solve]..."""
 

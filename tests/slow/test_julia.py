@@ -29,7 +29,6 @@ OPERATIONS = {
     "qr(t).R": "geqrt",
     "qr(t) \\ y": "geqrt trmm",
     "eigen(s).values": "syevr",
-    "eigen(a).values": "geevx",
     "eigen(Hermitian(a), Hermitian(s)).values": "sygvd",
     "svd(t).S": "gesdd",
     "pinv(t)": "gesdd gemm",

@@ -128,6 +128,21 @@ TEST_P(LapackMishaps, VerifyingCatchesEachKindOfCorruption) {
   EXPECT_GT(alarms, 0);
 }
 
+TEST_P(LapackMishaps, AMatrixTooLargeToTrustIsVerifiedUnaskedAndTheGpuStays) {
+  options_.gpu.slot_bytes = 1 << 16;
+  const std::unique_ptr<Rig> gpu = warm_rig();
+  device_.corruption = sim::zeros;
+  int caught = 0;
+  for (long computation = 1; computation == 1 || device_.computations >= computation - 1; ++computation) {
+    device_.computations = 0;
+    device_.corrupt_at = computation;
+    caught += problem_->run(*gpu, -1, 8) != Reason::always ? 1 : 0;
+    ASSERT_EQ(problem_->mistake(), "") << "computation " << computation;
+    ASSERT_FALSE(gpu->obstacle());
+  }
+  EXPECT_GT(caught, 0);
+}
+
 TEST_P(LapackMishaps, TheSelfTestCatchesACardThatAlwaysErrs) {
   device_.corrupt_at = 1;
   device_.corrupt_count = 1'000'000;

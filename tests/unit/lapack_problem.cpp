@@ -200,7 +200,7 @@ void LapackProblem::make_inputs(std::uint64_t seed) {
   }
 }
 
-Reason LapackProblem::run(Rig& gpu, long failing_allocation) {
+Reason LapackProblem::run(Rig& gpu, long failing_allocation, Index most_trusted_elements) {
   actual_ = std::make_unique<Image>(*this, shape_.wide_integers);
   const std::unique_ptr<lapack::Routine> routine = lapack::maker_of(symbol_).on_heap(actual_->arguments());
   if (!routine->is_valid()) throw std::logic_error("a valid call is taken for a bad one: " + text());
@@ -208,8 +208,8 @@ Reason LapackProblem::run(Rig& gpu, long failing_allocation) {
   Decision decision;
   actual_->protect_inputs(PROT_READ);
   allocations_left_to_all = failing_allocation;
-  is_from_gpu_ =
-      offload(gpu, lapack::LapackCall(actual_->arguments(), *routine), host, {.mode = LIFTBLAS_GPU_ALWAYS}, decision);
+  is_from_gpu_ = offload(gpu, lapack::LapackCall(actual_->arguments(), *routine, most_trusted_elements), host,
+                         {.mode = LIFTBLAS_GPU_ALWAYS}, decision);
   has_met_failing_allocation_ = allocations_left_to_all.exchange(-1) <= 0;
   actual_->protect_inputs(PROT_READ | PROT_WRITE);
   if (!is_from_gpu_ && !shape_.wide_integers) actual_->run_on_cpu();

@@ -66,7 +66,7 @@ class LapackProblem {
   ~LapackProblem();
 
   // From the first inputs, by whichever route. The given allocation from now on fails.
-  Reason run(Rig& gpu, long failing_allocation = -1);
+  Reason run(Rig& gpu, long failing_allocation = -1, Index most_trusted_elements = INT32_MAX);
   // Empty if the result is right to rounding, or after the CPU to the bit, and nothing beside it has changed.
   [[nodiscard]] std::string mistake() const;
 

@@ -41,7 +41,6 @@ class LapackSpectraMishaps : public ::testing::TestWithParam<Driver> {
   using Magnitudes = std::vector<std::vector<double>>;
 
   LapackSpectraMishaps() {
-    options_.settings.verify = Verify::quick;
     options_.gpu.slot_bytes = 1 << 16;
     device_.delay = -1;
     ::testing::internal::CaptureStderr();
@@ -102,11 +101,11 @@ class LapackSpectraMishaps : public ::testing::TestWithParam<Driver> {
   sim::Controls& device_ = simulated();
 };
 
-TEST_P(LapackSpectraMishaps, VerifyingCatchesEachKindOfCorruption) {
+TEST_P(LapackSpectraMishaps, EachKindOfCorruptionIsCaughtByDefault) {
   for (const sim::Corruption kind : sim::corruptions) expect_no_wrong_result(kind, 1);
 }
 
-TEST_P(LapackSpectraMishaps, VerifyingStillJudgesWhereFourthPowersLeaveTheRange) {
+TEST_P(LapackSpectraMishaps, TheChecksStillJudgeWhereFourthPowersLeaveTheRange) {
   for (const double scale : {0x1p300, 0x1p-300}) expect_no_wrong_result(sim::missing_panel, scale);
 }
 

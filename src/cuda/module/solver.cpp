@@ -96,19 +96,7 @@ class Step {
         b_(step.b),
         c_(step.c),
         type_(to_data_type(step.type)),
-        real_type_(step.type == 's' || step.type == 'c' ? CUDA_R_32F : CUDA_R_64F),
-        vectors_(step.job == 'N' ? CUSOLVER_EIG_MODE_NOVECTOR : CUSOLVER_EIG_MODE_VECTOR) {
-    if (step.kind < LIFTBLAS_STEP_GESVD || step.job != 'N' || (b_.data != nullptr && c_.data != nullptr)) return;
-    // cuSOLVER checks the leading dimensions of vectors that are not wanted, and gesvdp may work in them.
-    b_ = {nullptr, a_.rows, a_.cols, a_.rows};
-    c_ = {nullptr, a_.cols, a_.cols, a_.cols};
-    if (step.kind != LIFTBLAS_STEP_GESVDP) return;
-    const std::size_t left_bytes = aligned(a_.rows * a_.cols * size_of(step.type));
-    own_bytes_ = left_bytes + aligned(a_.cols * a_.cols * size_of(step.type));
-    // The size query wants addresses too, and reads nothing there.
-    b_.data = step.workspace != nullptr ? step.workspace : a_.data;
-    c_.data = step.workspace != nullptr ? static_cast<char*>(step.workspace) + left_bytes : a_.data;
-  }
+        real_type_(step.type == 's' || step.type == 'c' ? CUDA_R_32F : CUDA_R_64F) {}
 
   Result measure() {
     set_math(solver_, step_.math);
@@ -122,13 +110,11 @@ class Step {
     return dispatch();
   }
 
-  [[nodiscard]] std::size_t device_bytes() const { return own_bytes_ + device_bytes_; }
+  [[nodiscard]] std::size_t device_bytes() const { return device_bytes_; }
   [[nodiscard]] std::size_t host_bytes() const { return host_bytes_; }
   [[nodiscard]] double perturbation() const { return perturbation_; }
 
  private:
-  [[nodiscard]] void* workspace() const { return static_cast<char*>(step_.workspace) + own_bytes_; }
-
   template <class Query, class... Arguments>
   Result ask(const Query& query, Arguments... arguments) {
     const Result result = query(solver_.handle, solver_.parameters, arguments..., &device_bytes_, &host_bytes_);
@@ -139,7 +125,7 @@ class Step {
 
   template <class Routine, class... Arguments>
   Result call(const Routine& routine, Arguments... arguments) {
-    return routine(solver_.handle, solver_.parameters, arguments..., workspace(), device_bytes_, host_workspace_,
+    return routine(solver_.handle, solver_.parameters, arguments..., step_.workspace, device_bytes_, host_workspace_,
                    host_bytes_, solver_.info);
   }
 
@@ -153,7 +139,7 @@ class Step {
   Result ask_or_call_narrow(const Query& query, const Routine& routine, Arguments... arguments) {
     if (!fits_in_int(a_) || !fits_in_int(b_))
       return unsupported("cuSOLVER applies reflectors to fewer than 2^31 elements");
-    if (runs_) return routine(solver_.handle, arguments..., static_cast<T*>(workspace()), elements_, solver_.info);
+    if (runs_) return routine(solver_.handle, arguments..., static_cast<T*>(step_.workspace), elements_, solver_.info);
     const Result result = query(solver_.handle, arguments..., &elements_);
     if (!result.failed() && elements_ < 0) return unsupported("the workspace is too large for cuSOLVER");
     device_bytes_ = aligned(elements_ * sizeof(T) + 1);
@@ -209,8 +195,8 @@ class Step {
         if (step_.type == 'c') return ormqr<cuComplex>(LIFTBLAS_WITH_QUERY(cusolverDnCunmqr));
         return ormqr<cuDoubleComplex>(LIFTBLAS_WITH_QUERY(cusolverDnZunmqr));
       case LIFTBLAS_STEP_SYEVD:
-        return ask_or_call(LIFTBLAS_WITH_QUERY(cusolverDnXsyevd), vectors_, to_fill(step_.uplo), a_.rows, type_,
-                           a_.data, a_.ld, real_type_, step_.vector, type_);
+        return ask_or_call(LIFTBLAS_WITH_QUERY(cusolverDnXsyevd), CUSOLVER_EIG_MODE_VECTOR, to_fill(step_.uplo),
+                           a_.rows, type_, a_.data, a_.ld, real_type_, step_.vector, type_);
       case LIFTBLAS_STEP_GESVD:
       case LIFTBLAS_STEP_GESVDP: return svd();
       case LIFTBLAS_STEP_GEEV: return geev();
@@ -224,30 +210,28 @@ class Step {
       return ask_or_call(query, routine, options..., a_.rows, a_.cols, type_, a_.data, a_.ld, real_type_, step_.vector,
                          type_, b_.data, b_.ld, type_, c_.data, c_.ld, type_);
     };
-    const auto job = static_cast<signed char>(step_.job);
+    constexpr signed char job = 'S';
     if (step_.kind == LIFTBLAS_STEP_GESVD) return with(LIFTBLAS_WITH_QUERY(cusolverDnXgesvd), job, job);
     const auto polar = [&](auto... arguments) {
       return LIFTBLAS_CUSOLVER(cusolverDnXgesvdp)(arguments..., &perturbation_);
     };
-    const int economical = step_.job == 'A' ? 0 : 1;
-    return with(LIFTBLAS_CUSOLVER(cusolverDnXgesvdp_bufferSize), polar, vectors_, economical);
+    constexpr int economical = 1;
+    return with(LIFTBLAS_CUSOLVER(cusolverDnXgesvdp_bufferSize), polar, CUSOLVER_EIG_MODE_VECTOR, economical);
   }
 
   Result geev() {
     if (!fits_in_int(a_) || !fits_in_int(b_)) return unsupported("cuSOLVER's geev takes fewer than 2^31 elements");
     return ask_or_call(Function<Geev<std::size_t*, std::size_t*>>{"cusolverDnXgeev_bufferSize"},
                        Function<Geev<void*, std::size_t, void*, std::size_t, int*>>{"cusolverDnXgeev"},
-                       CUSOLVER_EIG_MODE_NOVECTOR, vectors_, a_.rows, type_, a_.data, a_.ld, type_, step_.vector, type_,
-                       nullptr, a_.rows, type_, b_.data, b_.ld, type_);
+                       CUSOLVER_EIG_MODE_NOVECTOR, CUSOLVER_EIG_MODE_VECTOR, a_.rows, type_, a_.data, a_.ld, type_,
+                       step_.vector, type_, nullptr, a_.rows, type_, b_.data, b_.ld, type_);
   }
 
   const Solver& solver_;
   const liftblas_step& step_;
   liftblas_matrix a_, b_, c_;
   cudaDataType type_, real_type_;
-  cusolverEigMode_t vectors_;
   bool runs_ = false;
-  std::size_t own_bytes_ = 0;  // at the start of the workspace
   std::size_t device_bytes_ = 0;
   std::size_t host_bytes_ = 0;
   int elements_ = 0;
@@ -257,7 +241,7 @@ class Step {
 
 using HostMemory = std::unique_ptr<void, void (*)(void*)>;
 
-// geev moves its matrix to and fro, so pinning pays; it works without, too.
+// geev, and gesvd in the latest releases, do part of their work there, so pinning pays; they work without, too.
 HostMemory allocate_on_host(std::size_t bytes, bool pinned) {
   void* memory = nullptr;
   if (bytes == 0) return {nullptr, std::free};
@@ -289,7 +273,8 @@ Result run_solver_step(Solver& solver, cudaStream_t queue, const liftblas_step& 
   if (!result.failed()) result = work.measure();
   if (result.failed()) return failure(result.status == LIFTBLAS_DEVICE_OUT_OF_MEMORY, result.reason);
   if (work.device_bytes() > step.workspace_bytes) return failure(false, "the workspace is too small");
-  const HostMemory host = allocate_on_host(work.host_bytes(), step.kind == LIFTBLAS_STEP_GEEV);
+  const HostMemory host =
+      allocate_on_host(work.host_bytes(), step.kind == LIFTBLAS_STEP_GEEV || step.kind == LIFTBLAS_STEP_GESVD);
   if (work.host_bytes() != 0 && !host) return failure(true, "the host is out of memory");
 
   const bool waits = can_end_with_info(step) || host;

@@ -1,12 +1,142 @@
-#include "lapack/general_eigenproblem.hpp"
+#include <numeric>
+
+#include "lapack/convention.hpp"
+#include "lapack/routine.hpp"
+#include "lapack/sketch.hpp"
+#include "lapack/small_values.hpp"
+#include "lapack/sparsity.hpp"
+#include "system/shield.hpp"
 
 namespace liftblas::lapack {
 namespace {
 
+// In a real type, each value with an imaginary part is followed by its conjugate, and the positive one comes first.
+bool are_paired(std::span<const Number> values) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (values[i].imag() == 0) continue;
+    if (values[i].imag() < 0 || i + 1 == values.size() || values[i + 1] != std::conj(values[i])) return false;
+    ++i;
+  }
+  return true;
+}
+
 // JOBVL, JOBVR, N, A, LDA, W or WR and WI, VL, LDVL, VR, LDVR, WORK, LWORK, [RWORK], INFO
-class Geev final : public GeneralEigenproblem {
+class Geev final : public Routine {
  public:
-  explicit Geev(const Arguments& call) : GeneralEigenproblem(call, 1, 4, 12) {}
+  explicit Geev(const Arguments& call)
+      : type_(call.symbol.type),
+        left_job_(call.letter(1)),
+        right_job_(call.letter(2)),
+        a_(call.matrix(4, call.integer(3), call.integer(3))),
+        left_(call.matrix(7 + shift(), left_job_ == 'V' ? a_.rows : 0, a_.rows)),
+        right_(call.matrix(9 + shift(), right_job_ == 'V' ? a_.rows : 0, a_.rows)),
+        workspace_(call.integer(12 + shift())) {}
+
+  [[nodiscard]] bool is_valid() const override {
+    const Index least = a_.rows * (is_complex(type_) ? 2 : left_job_ == 'N' && right_job_ == 'N' ? 3 : 4);
+    return is_one_of(left_job_, "NV") && is_one_of(right_job_, "NV") && lapack::is_valid(a_) &&
+           lapack::is_valid(left_) && lapack::is_valid(right_) && workspace_ >= std::max<Index>(least, 1);
+  }
+  [[nodiscard]] bool has_work() const override { return a_.rows > 0; }
+  [[nodiscard]] std::optional<Reason> objection() const override {
+    return left_job_ == 'V' ? std::optional(Reason::no_solver) : std::nullopt;
+  }
+
+  [[nodiscard]] Effort effort() const override { return *effort_with(right_job_ == 'V'); }
+  [[nodiscard]] std::optional<Effort> effort_with(bool vectors) const override {
+    const double n = real(a_.rows);
+    const Stage values_alone{&Kernel::schur, 11 * n * n * n, n}, all{&Kernel::schur, 18 * n * n * n, n};
+    return Effort{{vectors ? all : values_alone}, {all, checking(n, n)}, n * n, vectors ? n * n : 0, 3 * n * n};
+  }
+
+  // The vectors are always found, since nothing else can vouch for the values.
+  void run(Solver& solver) const override {
+    // LAPACK then solves each block by itself, and reads the values of a triangle off its diagonal.
+    if (falls_into_blocks(solver, a_)) throw Declined{Reason::cpu_faster};
+    const Index n = a_.rows;
+    const DeviceMatrix a = solver.upload(a_);
+    verify_transfer(solver, a_, a);
+    const Sketch sketch = sketch_of(solver, {a, Op::adjoint});
+    const std::vector<double> cols = row_sizes(solver, sketch.image);
+    const Grading grading = Grading::of_general(row_sizes(solver, solver.product({a}, sketch.x)), cols, false);
+    if (is_beyond_refining(solver, grading)) throw Declined{Reason::graded};
+    const std::vector<Number> diagonal = solver.fetch_numbers(a.diagonal());
+
+    const DeviceMatrix values_on_card = solver.scratch((1 + shift()) * n, 1), vectors = solver.scratch(n, n);
+    solver.expect_output(right_);
+    // The card's solver works on the host, too.
+    require_host_memory(2 * n * n * a.element_size);
+    require_accuracy(
+        solver
+            .attempt(
+                {.kind = LIFTBLAS_STEP_GEEV, .a = for_step(a), .b = for_step(vectors), .vector = values_on_card.data()})
+            .info == 0);
+    const std::vector<Number> parts = solver.fetch_any_numbers(values_on_card);
+    std::vector<Number> values(parts.begin(), parts.begin() + n);
+    for (Index i = 0; !is_complex(type_) && i < n; ++i) values[i].imag(parts[n + i].real());
+    require_accuracy(std::ranges::all_of(values, is_finite) && (is_complex(type_) || are_paired(values)));
+
+    const double norm = std::max(std::ranges::max(cols), magnitude(std::ranges::max(values, {}, magnitude)));
+    // The QR iteration rounds each element many more times than the other methods.
+    const double error = largest_residual(solver, sketch, values, vectors),
+                 limit = 2 * rounding_limit(solver, n) * norm;
+    // One pair could be there twice, in the place of another.
+    const Number missing = std::reduce(diagonal.begin(), diagonal.end()) - std::reduce(values.begin(), values.end());
+    require_accuracy(error <= limit && magnitude(missing) <= limit * std::sqrt(real(n)));
+    // Nothing refines a general matrix's small values.
+    const auto is_small = [&](Number value) { return magnitude(value) * negligible_error(solver) < error; };
+    if (grading.is_uneven() && std::ranges::count_if(values, is_small) > grading.zeros) throw Declined{Reason::graded};
+
+    commit_verified(solver, right_, vectors);
+    solver.deliver_numbers(6, std::span(parts).first(n));
+    if (!is_complex(type_)) solver.deliver_numbers(7, std::span(parts).subspan(n));
+  }
+
+  void finish(const Arguments& call) const override {
+    const QuietArithmetic arithmetic;
+    // The workspace's first element is a result.
+    void* const scratch = call.vector(11 + shift(), workspace_).at(1, 0);
+    order_eigenpairs(type_, {call.vector(6, a_.rows), call.vector(6 + shift(), a_.rows), left_, right_}, scratch);
+  }
+
+  void stand_in_for_gpu(const Arguments& call, FunctionRef<void()> cpu_lapack) const override {
+    cpu_lapack();
+    if (call.has_succeeded()) finish(call);
+  }
+
+ private:
+  // The real routines have the values in two arguments.
+  [[nodiscard]] int shift() const { return is_complex(type_) ? 0 : 1; }
+
+  // Of A v - value v, for a v of length 1. `sketch` is that of A's adjoint.
+  [[nodiscard]] double largest_residual(Solver& solver, const Sketch& sketch, std::span<const Number> values,
+                                        const DeviceMatrix& vectors) const {
+    const Index n = a_.rows;
+    const Term adjoint{vectors, Op::adjoint};
+    const DeviceMatrix weights_on_card = solver.product(adjoint, sketch.x);
+    const std::vector<Number> weights = solver.fetch_any_numbers(weights_on_card);
+    const auto partner = [&](Index i) {
+      return is_complex(type_) || values[i].imag() == 0 ? i : i + (values[i].imag() > 0 ? 1 : -1);
+    };
+    const std::vector<double> lengths = row_sizes(solver, weights_on_card);
+    const std::vector<double> residuals =
+        row_sizes(solver, solver.product(adjoint, sketch.image), [&](Index i, Index col) {
+          const Number own = weights[col * n + i];
+          if (is_complex(type_)) return product(std::conj(values[i]), own);
+          return values[i].real() * own - values[i].imag() * weights[col * n + partner(i)];
+        });
+    // A vector of zeros would have no residual.
+    for (Index i = 0; i < n; ++i) require_accuracy(lengths[i] + lengths[partner(i)] > 0.1 && lengths[i] < 10);
+    return std::ranges::max(residuals);
+  }
+
+  Type type_;
+  char left_job_;
+  char right_job_;
+  HostBlock a_;
+  HostBlock left_;
+  HostBlock right_;
+  Index workspace_;
 };
 
 }  // namespace

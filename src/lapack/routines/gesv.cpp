@@ -22,7 +22,7 @@ class Gesv final : public Routine {
   void run(Solver& solver) const override {
     const HostBlock a_before = solver.keep(a_), b_before = solver.keep(b_);
     const DeviceMatrix a = solver.upload(a_), b = solver.upload(b_);
-    const LuFactors lu = factor_lu(solver, a);
+    const LuFactors lu = factor_lu(solver, a_, a);
     solve_lu(solver, lu, Op::none, b);
     solver.commit(a_, a);
     solver.commit(b_, b);

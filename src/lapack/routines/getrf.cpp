@@ -20,7 +20,7 @@ class Getrf final : public Routine {
 
   void run(Solver& solver) const override {
     const HostBlock before = solver.keep(a_);
-    const LuFactors lu = factor_lu(solver, solver.upload(a_));
+    const LuFactors lu = factor_lu(solver, a_, solver.upload(a_));
     solver.commit(a_, lu.matrix);
     solver.deliver_integers(5, lu.pivots);
     if (!solver.verifies()) return;

@@ -30,7 +30,7 @@ class Posv final : public Routine {
   void run(Solver& solver) const override {
     const HostBlock a_before = solver.keep(a_), b_before = solver.keep(b_);
     const DeviceMatrix a = solver.upload(a_), b = solver.upload(b_);
-    factor_cholesky(solver, a_.mask.part, a);
+    factor_cholesky(solver, a_, a);
     solve_cholesky(solver, a_.mask.part, a, b);
     solver.commit(a_, a);
     solver.commit(b_, b);

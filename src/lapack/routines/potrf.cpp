@@ -23,7 +23,7 @@ class Potrf final : public Routine {
   void run(Solver& solver) const override {
     const HostBlock before = solver.keep(a_);
     const DeviceMatrix a = solver.upload(a_);
-    factor_cholesky(solver, a_.mask.part, a);
+    factor_cholesky(solver, a_, a);
     solver.commit(a_, a);
     if (!solver.verifies()) return;
     Probe probe(solver);

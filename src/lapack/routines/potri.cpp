@@ -28,7 +28,8 @@ class Potri final : public Routine {
     const DeviceMatrix factor = solver.upload(a_);
     solver.require_regular(factor);
     const DeviceMatrix inverse_factor = solver.identity(a_.rows, a_.rows);
-    solver.solve(Side::left, {factor, uplo}, inverse_factor);
+    // From the other side, the result's residual would grow with the factor's condition.
+    solver.solve(uplo == Uplo::lower ? Side::right : Side::left, {factor, uplo}, inverse_factor);
     solver.copy(inverse_factor, factor);
     solver.multiply(uplo == Uplo::lower ? Side::left : Side::right, {inverse_factor, uplo, Op::adjoint}, factor);
     solver.commit(a_.with(hermitian_mask(static_cast<char>(uplo), solver.type())), factor);

@@ -1,0 +1,125 @@
+#include "lapack/sketch.hpp"
+
+#include <limits>
+
+namespace liftblas::lapack {
+namespace {
+
+// Times the error that independent roundings give.
+constexpr double sketch_tolerance = 32;
+
+}  // namespace
+
+// Away from zero, so that every column of a matrix counts, and of many sizes, so that no row's terms cancel.
+Number random_element(Index row, Index col) {
+  const double draw = noise(static_cast<std::uint64_t>(row + 1 + (col << 40)) * 0x2545'F491'4F6C'DD1D);
+  return draw + (draw < 0 ? -0.5 : 0.5);
+}
+
+DeviceMatrix random_columns(Solver& solver, Index rows, Index cols) {
+  const DeviceMatrix columns = solver.scratch(rows, cols);
+  with_type(solver.type(), [&]<class T>(T) {
+    std::vector<T> elements(static_cast<std::size_t>(rows * cols));
+    for (Index col = 0; col < cols; ++col) {
+      for (Index row = 0; row < rows; ++row)
+        elements[col * rows + row] = from_scalar<T>({random_element(row, col).real()});
+    }
+    solver.put(elements.data(), columns);
+  });
+  return columns;
+}
+
+Sketch sketch_of(Solver& solver, const Term& matrix, Index width) {
+  const DeviceMatrix x = random_columns(solver, matrix.cols(), width);
+  return {x, solver.product(matrix, x)};
+}
+
+std::vector<double> row_sizes(Solver& solver, const DeviceMatrix& columns, Elements other) {
+  std::vector<double> sizes(static_cast<std::size_t>(columns.rows));
+  // Sums of magnitudes, since squares could underflow.
+  const double weight = 1 / static_cast<double>(columns.cols);
+  with_type(solver.type(), [&]<class T>(T) {
+    std::vector<T> elements(static_cast<std::size_t>(columns.rows * columns.cols));
+    solver.fetch(columns, elements.data());
+    for (Index col = 0; col < columns.cols; ++col) {
+      for (Index row = 0; row < columns.rows; ++row)
+        sizes[row] += weight * rough_magnitude(Number(elements[col * columns.rows + row]) - other(row, col));
+    }
+  });
+  std::ranges::replace_if(
+      sizes, [](double size) { return std::isnan(size); }, std::numeric_limits<double>::infinity());
+  return sizes;
+}
+
+std::vector<double> row_sizes(Solver& solver, const DeviceMatrix& columns) {
+  return row_sizes(solver, columns, [](Index /*row*/, Index /*col*/) { return Number(); });
+}
+
+double largest_row_size(Solver& solver, const DeviceMatrix& columns) {
+  const double largest = std::ranges::max(row_sizes(solver, columns));
+  require_accuracy(std::isfinite(largest));
+  return largest;
+}
+
+double distance(Solver& solver, const DeviceMatrix& columns, const DeviceMatrix& other) {
+  const std::vector<Number> elements = solver.fetch_any_numbers(other);
+  return std::ranges::max(
+      row_sizes(solver, columns, [&](Index row, Index col) { return elements[col * other.rows + row]; }));
+}
+
+double longest_column(Solver& solver, const DeviceMatrix& columns) {
+  const Script::Temporaries temporaries(solver);
+  const std::vector<Number> squares =
+      solver.fetch_any_numbers(solver.product({columns, Op::adjoint}, columns).diagonal());
+  require_accuracy(std::ranges::all_of(squares, is_finite));
+  return std::sqrt(rough_magnitude(std::ranges::max(squares, {}, rough_magnitude)));
+}
+
+double rounding_limit(const Solver& solver, Index length) {
+  return sketch_tolerance * solver.epsilon() * std::sqrt(static_cast<double>(length + 16));
+}
+
+bool is_orthonormal(Solver& solver, const Term& vectors) {
+  const Script::Temporaries temporaries(solver);
+  const DeviceMatrix x = random_columns(solver, vectors.cols());
+  const DeviceMatrix back = solver.product(vectors.adjoint(), solver.product(vectors, x));
+  return std::ranges::max(row_sizes(solver, back, random_element)) <= rounding_limit(solver, vectors.rows());
+}
+
+std::vector<Number> fetch_sorted(Solver& solver, const DeviceMatrix& values, double unit) {
+  std::vector<Number> sorted = solver.fetch_any_numbers(values);
+  if (!std::ranges::all_of(sorted, is_finite)) return {};
+  for (Number& value : sorted) value *= unit;
+  std::ranges::sort(sorted, {}, [](Number value) { return value.real(); });
+  return sorted;
+}
+
+std::optional<double> error_of(Solver& solver, const Decomposition& found, const Sketch& sketch, double norm) {
+  const auto& [left, values, right] = found;
+  if (values.empty()) return {};
+  const bool has_two_sides = left.matrix.address != right.matrix.address;
+  if (!is_orthonormal(solver, left) || (has_two_sides && !is_orthonormal(solver, right))) return {};
+
+  // Each row of left^H A - diag(values) right^H is the residual of one value.
+  const Script::Temporaries temporaries(solver);
+  const std::vector<Number> weights = solver.fetch_any_numbers(solver.product(right.adjoint(), sketch.x));
+  const double residual =
+      std::ranges::max(row_sizes(solver, solver.product(left.adjoint(), sketch.image), [&](Index row, Index col) {
+        return row < std::ssize(values) ? values[row].real() * weights[col * right.cols() + row] : Number();
+      }));
+  const double largest = std::max(std::abs(values.front().real()), std::abs(values.back().real()));
+  if (!(residual <= rounding_limit(solver, left.rows()) * std::max(norm, largest))) return {};
+  return std::max(residual, 8 * solver.epsilon() * largest);
+}
+
+void require_accuracy(bool holds) {
+  if (!holds) throw Declined{Reason::inaccurate};
+}
+
+Stage checking(double rows, double cols) {
+  // Their trips to the host take as long as so many steps of a product.
+  constexpr double steps_of_trips = 1000;
+  return {&Kernel::product, 16 * usual_sketch_width * rows * cols, steps_of_trips};
+}
+
+}  // namespace liftblas::lapack
