@@ -67,6 +67,7 @@ struct CostModel {
   Rates dividing;     // its vectors by the faster methods
   Rates polar_svd;    // on the card alone
   Rates schur;        // all of geev
+  Rates check;        // of a spectral result, with a step for each row
 };
 
 inline constexpr CostModel fitted_model;

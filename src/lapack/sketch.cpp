@@ -116,10 +116,6 @@ void require_accuracy(bool holds) {
   if (!holds) throw Declined{Reason::inaccurate};
 }
 
-Stage checking(double rows, double cols) {
-  // Their trips to the host take as long as so many steps of a product.
-  constexpr double steps_of_trips = 1000;
-  return {&Kernel::product, 16 * usual_sketch_width * rows * cols, steps_of_trips};
-}
+Stage checking(double rows, double cols) { return {&Kernel::check, 16 * usual_sketch_width * rows * cols, rows}; }
 
 }  // namespace liftblas::lapack

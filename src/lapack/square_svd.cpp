@@ -126,6 +126,17 @@ bool refine(Solver& solver, const DeviceMatrix& matrix, const Grading& grading, 
   return !small.are_lost();
 }
 
+// Whether each value agrees with its vectors' Rayleigh quotient, whose error is of second order. If not, what the
+// rounding of the large rows has left of it is a matter of luck, and LAPACK's may be far better.
+bool keeps_small_values(Solver& solver, const DeviceMatrix& matrix, const Grading& grading, const Svd& svd) {
+  const Script::Temporaries temporaries(solver);
+  const std::vector<Number> quotients = solver.fetch_numbers(project(solver, svd.u, {matrix}, svd.v).diagonal());
+  for (Index i = 0; i < matrix.cols - grading.zeros; ++i) {
+    if (magnitude(quotients[i] - svd.values[i]) > negligible_error(solver) / 2 * svd.values[i].real()) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 Svd decompose_square(Solver& solver, const DeviceMatrix& matrix, const Grading& grading, bool is_lapacks) {
@@ -141,6 +152,7 @@ Svd decompose_square(Solver& solver, const DeviceMatrix& matrix, const Grading& 
   }
   if (grading.is_uneven() && !is_lapacks) throw Declined{Reason::graded};
   problem.solve_slowly(svd);
+  if (grading.is_uneven() && !keeps_small_values(solver, matrix, grading, svd)) throw Declined{Reason::graded};
   return svd;
 }
 

@@ -1,8 +1,8 @@
 """Runs every LAPACK routine that can go to the GPU on structured matrices, in each type, against the CPU's LAPACK.
 
 Start it with `liftblas run`. Each matrix has a number, which is its seed, and goes to one eigenvalue, SVD or
-least-squares driver and to two other routines. It fails if a result is worse than LAPACK's, if an ordinary matrix leaves
-the card, or on any warning."""
+least-squares driver and to two other routines. It fails if a result is worse than LAPACK's, if an ordinary matrix
+leaves the card, or on any warning."""
 
 import argparse
 import collections
@@ -141,8 +141,8 @@ def run_share(numbers, orders):
         done = subprocess.run(command, env=os.environ | variables, stdout=subprocess.PIPE, text=True, check=True)
     results = [json.loads(line) for line in done.stdout.splitlines()]
     for number, routine, _, kind, order, route, fault in results:
-        if fault:
-            print(f"matrix {number}, {kind} of order {order}, {routine} ({route}): {fault}", flush=True)
+        if fault or orders[0] >= LARGEST_SLOW_ORDER:
+            print(f"matrix {number}, {kind} of order {order}, {routine} ({route}): {fault or 'right'}", flush=True)
     return results
 
 

@@ -79,14 +79,22 @@ def require_within_bar(trial, ours, solve, solve_closely=None):
     error, size = errors(wide(ours)), np.abs(reference)
     if (error <= trial.negligible * size).all():
         return
-    spread = np.max([errors(wide(solve(factor)) / factor) for factor in RESCALINGS], axis=0)
-    if solve_closely:
-        spread = np.maximum(spread, errors(wide(solve_closely())))
-    # One value's error can be small by luck, so those of its neighbours count too, if they are of its size.
-    usual = spread
-    for shift in (-3, -2, -1, 1, 2, 3) if is_sorted else ():
-        usual = np.fmax(usual, np.roll(spread, shift) * np.fmin(1, size / np.roll(size, shift)))
-    is_beyond = (usual < 1e-3 * size) & (error > 100 * usual) & (error > trial.negligible * size)
+
+    def other_answers():
+        yield from (wide(solve(factor)) / factor for factor in RESCALINGS)
+        if solve_closely:
+            yield wide(solve_closely())
+
+    # Each further answer can only raise LAPACK's error, and takes long.
+    spread = 0
+    for answer in other_answers():
+        usual = spread = np.maximum(spread, errors(answer))
+        # One value's error can be small by luck, so those of its neighbours count too, if they are of its size.
+        for shift in (-3, -2, -1, 1, 2, 3) if is_sorted else ():
+            usual = np.fmax(usual, np.roll(spread, shift) * np.fmin(1, size / np.roll(size, shift)))
+        is_beyond = (usual < 1e-3 * size) & (error > 100 * usual) & (error > trial.negligible * size)
+        if not is_beyond.any():
+            return
     worst = np.argmax(np.where(is_beyond, error / size, 0))
     assert not is_beyond.any(), (
         f"{is_beyond.sum()} values beyond the bar: {reference[worst]:.3g} of {size.max():.3g} "

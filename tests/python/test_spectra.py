@@ -75,7 +75,8 @@ def test_features_in_unlike_units_keep_their_small_values_also_in_a_pencil():
     done = lifted("""n = 200
 units, correlations = np.logspace(0, 8, n), 0.3 * la.toeplitz(0.99 ** np.arange(n)) + 0.7 * np.eye(n)
 graded = units[:, None] * correlations * units
-least = lambda: [la.eigh(graded, lower=False, driver="ev")[0][0], la.eigh(correlations, np.diag(units**-2), lower=False, driver="gv")[0][0]]
+problems = {"ev": [graded], "gv": [correlations, np.diag(units**-2)]}
+least = lambda: [la.eigh(*matrices, lower=False, driver=driver)[0][0] for driver, matrices in problems.items()]
 ours = least()
 ctypes.CDLL(None).liftblas_set_gpu_mode(3)
 assert np.allclose(ours, least(), rtol=1e-9, atol=0)""")
