@@ -43,6 +43,7 @@ if(LIFTBLAS_SANITIZE)
 endif()
 
 include(cmake/compile_by_folder.cmake)
+include(cmake/old_glibc.cmake)
 include(cmake/parts.cmake)
 if(NOT LIFTBLAS_SANITIZE)
   include(cmake/fronts.cmake)

@@ -20,6 +20,24 @@ list(APPEND guest_sources src/system/errand.cpp src/system/forks.cpp src/system/
 liftblas_front(liftblas-guest 1 SOURCES ${guest_sources} SYMBOLS __gmon_start__)
 target_compile_definitions(liftblas-guest PRIVATE LIFTBLAS_STUB_COUNT=4096)
 
+# Children get the guest as guest/$PLATFORM/FILE. glibc's loader expands that, so a 32-bit one finds an empty library of
+# its own kind, and has nothing to complain of. musl's does not, finds no file, and goes on in silence.
+set(guest_file libliftblas-guest.so.1)
+set(guest_folder ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/guest)
+set(guest_platforms x86_64 haswell xeon_phi)
+foreach(platform i686 ${guest_platforms})
+  file(MAKE_DIRECTORY ${guest_folder}/${platform})
+endforeach()
+foreach(platform IN LISTS guest_platforms)
+  file(CREATE_LINK ../../${guest_file} ${guest_folder}/${platform}/${guest_file} SYMBOLIC)
+endforeach()
+# For a script that lets the shell expand it.
+file(CREATE_LINK ../${guest_file} ${guest_folder}/${guest_file} SYMBOLIC)
+add_custom_command(OUTPUT ${guest_folder}/i686/${guest_file}
+  COMMAND ${CMAKE_C_COMPILER} -m32 -shared -nostdlib -x c /dev/null -o ${guest_folder}/i686/${guest_file})
+add_custom_target(empty-guest DEPENDS ${guest_folder}/i686/${guest_file})
+add_dependencies(liftblas-guest empty-guest)
+
 # A provider finds the core beside itself, or through the link that update-alternatives makes beside its own.
 function(liftblas_provider target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;FUNCTIONS;DATA")
@@ -65,13 +83,35 @@ function(liftblas_last_resort target symbols)
   target_link_libraries(${target} PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${folder}/reference.a>" m)
 endfunction()
 
+# Leaves in the list `names` those that the first of the libraries has. A program that finds a name counts on it.
+function(liftblas_keep_names_of names)
+  foreach(library IN LISTS ARGN)
+    if(library)
+      execute_process(COMMAND ${CMAKE_NM} --dynamic --defined-only --format=posix ${library}
+        OUTPUT_VARIABLE exports COMMAND_ERROR_IS_FATAL ANY)
+      string(REGEX REPLACE "[ @][^\n]*\n" ";" exports "${exports}")
+      set(missing ${${names}})
+      list(REMOVE_ITEM missing ${exports})
+      list(REMOVE_ITEM ${names} ${missing})
+      set(${names} ${${names}} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+endfunction()
+
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS fallback/symbols.txt fallback/lapack_symbols.txt)
 file(STRINGS fallback/symbols.txt blas_symbols REGEX "^[a-z]")
 file(STRINGS fallback/lapack_symbols.txt lapack_symbols REGEX "^[a-z_]")
 foreach(width "" 64)
+  find_library(LIFTBLAS_OPENBLAS${width} NAMES libopenblasp${width}.so.0 libopenblas${width}.so.0
+    DOC "What liblapack${width}.so.3 links; OFF for nothing")
+  set(LIFTBLAS_LAPACK_NAMES${width} "" CACHE FILEPATH "The CPU LAPACK whose names liblapack${width}.so.3 exports, if not OpenBLAS")
+  find_file(LIFTBLAS_NETLIB_LAPACK${width} liblapack${width}.so.3 PATHS /usr/lib/x86_64-linux-gnu/lapack${width} NO_DEFAULT_PATH)
+  set(lapack_names ${lapack_symbols})
+  liftblas_keep_names_of(lapack_names ${LIFTBLAS_LAPACK_NAMES${width}} ${LIFTBLAS_OPENBLAS${width}} ${LIFTBLAS_NETLIB_LAPACK${width}})
   liftblas_provider(blas${width} SOURCES src/front/blas/provider.cpp src/front/blas/last_resort.S
     FUNCTIONS ${blas_symbols} DATA RowMajorStrg CBLAS_CallFromC)
-  liftblas_provider(lapack${width} SOURCES src/front/lapack/provider.cpp FUNCTIONS ${lapack_symbols})
+  liftblas_provider(lapack${width} SOURCES src/front/lapack/provider.cpp FUNCTIONS ${lapack_names})
 endforeach()
 if(SKBUILD)
   # Only its tool needs providers; python_package.cmake finishes those.
@@ -85,8 +125,6 @@ liftblas_last_resort(blas64 "${blas_symbols}")
 # Our BLAS comes first, so that it gets the products of a program that links LAPACK alone. A CPU LAPACK with our soname
 # cannot be linked, so without OpenBLAS one is opened at the first call.
 foreach(width "" 64)
-  find_library(LIFTBLAS_OPENBLAS${width} NAMES libopenblasp${width}.so.0 libopenblas${width}.so.0
-    DOC "What liblapack${width}.so.3 links; OFF for nothing")
   set(cpu_libraries blas${width})
   if(LIFTBLAS_OPENBLAS${width})
     list(APPEND cpu_libraries ${LIFTBLAS_OPENBLAS${width}})

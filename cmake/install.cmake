@@ -27,11 +27,7 @@ foreach(provider blas blas64 lapack lapack64)
   ]])
 endforeach()
 
-# A folder with the guest alone, for `liftblas run` to put on the library path.
-set(guest_link ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/guest/libliftblas-guest.so.1)
-file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/guest)
-file(CREATE_LINK ../libliftblas-guest.so.1 ${guest_link} SYMBOLIC)
-install(FILES ${guest_link} DESTINATION ${private_folder}/guest)
+install(DIRECTORY ${guest_folder} DESTINATION ${private_folder})
 
 install(PROGRAMS alternatives/alternatives DESTINATION ${private_folder})
 file(COPY alternatives/alternatives DESTINATION ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})

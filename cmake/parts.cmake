@@ -1,12 +1,13 @@
 # The core, and the static library of its parts that the tool and the unit tests share with it.
 
-# For all that is loaded into users' programs: it needs libc alone, exports only what `symbols` lists, and stays.
+# For all that is loaded into users' programs: it needs glibc 2.28 alone, exports only what `symbols` lists, and stays.
 function(liftblas_loadable target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SYMBOLS")
   list(JOIN arg_SYMBOLS ";\n  " symbols)
   set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
   file(CONFIGURE OUTPUT ${script} CONTENT "{\nglobal:\n  ${symbols};\nlocal: *;\n};\n")
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
+  target_link_libraries(${target} PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,old-glibc>")
   target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc
     LINKER:--version-script=${script},--gc-sections,--as-needed,-z,defs,-z,nodelete,-z,now)
 endfunction()

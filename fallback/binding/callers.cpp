@@ -154,6 +154,19 @@ const CpuBlas* blas_under_lapack(void* function, NameScheme scheme) {
   return scope ? kept_copy_of(describe_blas(find, blas->path(), is_wide)) : nullptr;
 }
 
+bool has_usual_reals(void* function, NameScheme scheme, Type type, bool is_lapack) {
+  const Shield shield;
+  const std::optional<LoadedObject> object = object_holding(function);
+  if (!object) return false;
+  // The proof of its integers' width, by ddot, was one of this too.
+  if (type == Type::d && scheme.is_blas(*object)) return true;
+  const auto routine = [&](std::string_view name) {
+    const char letter = letter_of(type);
+    return object->find(scheme.decorated(NameScheme{{&letter, 1}, "_"}.decorated(name).data()).data());
+  };
+  return is_lapack ? has_usual_reals_in_potrf(routine("potrf"), type) : has_usual_reals_in_gemm(routine("gemm"), type);
+}
+
 bool is_in_lapack(const void* address) {
   // An address, doubled, plus the answer.
   static constinit std::array<std::atomic<std::uintptr_t>, 509> answers{};
@@ -173,7 +186,7 @@ bool is_in_lapack(const void* address) {
 void* hidden_error_handler(const char* name) {
   const Shield shield;
   const std::optional<LoadedObject> holder = find_object([&](const LoadedObject& object) {
-    const auto defines = [&](const char* mark) { return object.find(mark) != nullptr; };
+    const auto defines = [&](const char* mark) { return object.defines(mark); };
     return defines(name) && std::ranges::none_of(std::array{"dgemm_", "cblas_dgemm", "dgetrf_"}, defines);
   });
   return holder ? holder->find(name) : nullptr;

@@ -115,6 +115,23 @@ std::optional<CpuLibrary> open_vetted(const std::string& file, bool wide_integer
   return {};
 }
 
+// A real number, with room for a routine that takes it for a wider one.
+class Padded {
+ public:
+  Padded(Type type, double value) {
+    const auto single = static_cast<float>(value);
+    is_single(type) ? std::memcpy(bytes_.data(), &single, sizeof single)
+                    : std::memcpy(bytes_.data(), &value, sizeof value);
+  }
+
+  [[nodiscard]] bool is(Type type, double value) const {
+    return std::memcmp(bytes_.data(), Padded(type, value).bytes_.data(), element_size(real_type(type))) == 0;
+  }
+
+ private:
+  alignas(16) std::array<std::byte, 32> bytes_{};
+};
+
 }  // namespace
 
 void CpuLibrary::point_at_handlers(FindFunction stand_in) const {
@@ -154,7 +171,8 @@ std::optional<CpuLibrary> open_lapack(const std::string& file, bool wide_integer
 Width width_of(void* ddot) {
   const auto dot_of = [ddot](std::int64_t length) {
     const std::int64_t stride = 1;
-    const std::array<double, 2> elements{2, 3};
+    // With room for a library whose doubles are wider.
+    alignas(16) const std::array<double, 4> elements{2, 3};
     using Ddot = double (*)(const void*, const double*, const void*, const double*, const void*);
     return reinterpret_cast<Ddot>(ddot)(&length, elements.data(), &stride, elements.data(), &stride);
   };
@@ -162,6 +180,27 @@ Width width_of(void* ddot) {
   // 1 in its lower half, and negative as a whole
   const double answer = dot_of(static_cast<std::int64_t>(0xFFFF'FFFF'0000'0001));
   return answer == 4 ? Width::narrow : answer == 0 ? Width::wide : Width::unclear;
+}
+
+bool has_usual_reals_in_gemm(void* gemm, Type type) {
+  if (gemm == nullptr) return false;
+  const std::int64_t unit = 1;
+  const Padded two(type, 2), none(type, 0);
+  Padded result = none;
+  using P = const void*;
+  reinterpret_cast<void (*)(P, P, P, P, P, P, P, P, P, P, P, void*, P, std::size_t, std::size_t)>(gemm)(
+      "N", "N", &unit, &unit, &unit, &two, &two, &unit, &two, &unit, &none, &result, &unit, 1, 1);
+  return result.is(type, 8);
+}
+
+bool has_usual_reals_in_potrf(void* potrf, Type type) {
+  if (potrf == nullptr) return false;
+  const std::int64_t unit = 1;
+  std::int64_t info = 0;
+  Padded matrix(type, 4);
+  reinterpret_cast<void (*)(const char*, const void*, void*, const void*, void*, std::size_t)>(potrf)(
+      "L", &unit, &matrix, &unit, &info, 1);
+  return matrix.is(type, 2);
 }
 
 Width width_of_lapack(const LoadedObject& object, NameScheme scheme) {

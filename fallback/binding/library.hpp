@@ -42,6 +42,11 @@ enum class Width { unclear, narrow, wide };
 // Asks a BLAS's own ddot_ how it reads integers.
 Width width_of(void* ddot);
 
+// Whether ?gemm, and ?potrf, read their type in its usual size, as they do not after gfortran's -fdefault-real-8. False
+// for a null function.
+bool has_usual_reals_in_gemm(void* gemm, Type type);
+bool has_usual_reals_in_potrf(void* potrf, Type type);
+
 // Unclear if it is no LAPACK.
 Width width_of_lapack(const LoadedObject& object, NameScheme scheme = {});
 

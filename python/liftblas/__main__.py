@@ -9,6 +9,17 @@ import sys
 from . import start_gpu
 
 
+def interpreter_options(argument_count: int) -> list[str]:
+    """What came before `-m liftblas`, which may also be written `-um liftblas` or `-mliftblas`."""
+    with open("/proc/self/cmdline", "rb") as file:
+        words = os.fsdecode(file.read()).split("\0")[1:-1]
+    options = words[: len(words) - argument_count]
+    if not options[-1].startswith("-"):
+        options.pop()
+    flags = options.pop().partition("m")[0]
+    return options if flags == "-" else [*options, flags]
+
+
 def main() -> None:
     arguments = sys.argv[1:]
     if arguments in (["-h"], ["--help"]):
@@ -19,7 +30,7 @@ def main() -> None:
         print(f"GPU {status.gpu}: {status.reason}")
         sys.exit(0 if status.gpu == "ready" else 3)
     # Importing the package has put the guest in LD_PRELOAD.
-    os.execv(sys.executable, [sys.executable, *arguments])
+    os.execv(sys.executable, [sys.executable, *interpreter_options(len(arguments)), *arguments])
 
 
 if __name__ == "__main__":

@@ -29,11 +29,13 @@ def _preload_in_children() -> None:
         if ":" in str(FOLDER):
             warnings.warn(f"liftblas cannot reach new processes, because of the colon in {FOLDER}", stacklevel=1)
             return
+        # glibc's loader expands this to a library of the child's kind, and musl's ignores it.
+        home = FOLDER / "guest/$PLATFORM" if (FOLDER / "guest/x86_64" / GUEST).exists() else FOLDER
         # LD_PRELOAD splits at blanks, and the library path does not.
         has_blank = " " in str(FOLDER)
         if has_blank:
-            _set_list("LD_LIBRARY_PATH", str(FOLDER), os.getenv("LD_LIBRARY_PATH", ""))
-        _set_list("LD_PRELOAD", preloads, GUEST if has_blank else str(FOLDER / GUEST))
+            _set_list("LD_LIBRARY_PATH", str(home), os.getenv("LD_LIBRARY_PATH", ""))
+        _set_list("LD_PRELOAD", preloads, GUEST if has_blank else str(home / GUEST))
     # AddressSanitizer refuses to start behind any preload, though the guest replaces nothing of its.
     options = os.getenv("ASAN_OPTIONS", "")
     if "verify_asan_link_order" not in options:

@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "blas/decompose.hpp"
 #include "blas/emulation.hpp"
 #include "blas/names.hpp"
 
@@ -44,6 +45,21 @@ Compute step_for(const Call& call, const RunOptions& options) {
   return {.launch = [operation](Device& device) { device.compute(operation); }, .label = label, .flops = flops(call)};
 }
 
+// On some cards, cuBLAS 13.6.0 errs in a product with one column whose matrix has a side of over 3145680.
+void cut_long_vector_product(const Call& call, FunctionRef<void(const Call&)> piece) {
+  constexpr Index most = 1 << 21;
+  const Index longest = std::max({call.m, call.n, call.k});
+  if (call.family != Family::gemm || std::min(call.m, call.n) > 1 || longest <= most) return piece(call);
+  for (Index start = 0; start < longest; start += most) {
+    const Range part{start, std::min(start + most, longest)};
+    const Rect out = call.k == longest   ? whole({call.m, call.n})
+                     : call.m == longest ? Rect{part, {0, 1}}
+                                         : Rect{{0, 1}, part};
+    for (const BlockCall& block : product_calls(call, out, call.k == longest ? part : Range{0, call.k}))
+      cut_long_vector_product(in_host_memory(call, block), piece);
+  }
+}
+
 }  // namespace
 
 std::vector<Compute> kernel_steps(Call call, DeviceView a, DeviceView b, DeviceView c, const RunOptions& options) {
@@ -51,7 +67,9 @@ std::vector<Compute> kernel_steps(Call call, DeviceView a, DeviceView b, DeviceV
   std::tie(call.lda, call.ldb, call.ldc) = std::tuple(a.ld, b.ld, c.ld);
   std::vector<Compute> steps;
   const auto add = [&](const Call& piece) { steps.push_back(step_for(piece, options)); };
-  options.math == LIFTBLAS_MATH_EMULATED ? cut_for_emulation(call, add) : add(call);
+  cut_long_vector_product(call, [&](const Call& piece) {
+    options.math == LIFTBLAS_MATH_EMULATED ? cut_for_emulation(piece, add) : add(piece);
+  });
   return steps;
 }
 

@@ -46,9 +46,23 @@ struct NameScheme {
 
  private:
   [[nodiscard]] bool defines(const LoadedObject& object, const std::array<const char*, 3>& marks) const {
-    return std::ranges::all_of(marks, [&](const char* mark) { return object.find(decorated(mark).data()) != nullptr; });
+    return std::ranges::all_of(marks, [&](const char* mark) { return object.defines(decorated(mark).data()); });
   }
 };
+
+// MKL also exports dgemm_ as dgemm and DGEMM, dgemm_64_ as dgemm_64 and DGEMM_64, and cblas_dgemm64_ as cblas_dgemm_64.
+constexpr SymbolName usual_spelling(std::string_view name) {
+  const bool is_cblas = NameScheme::of(name).plain(name).starts_with("cblas_"), is_wide = name.ends_with("_64");
+  if (is_cblas && is_wide) name.remove_suffix(3);
+  const std::string_view ending = is_cblas ? (is_wide ? "64_" : "") : name.ends_with('_') ? "" : "_";
+  SymbolName letters = NameScheme{"", ending}.decorated(name);
+  const auto is_small = [](char letter) { return letter >= 'a' && letter <= 'z'; };
+  if (!ending.empty() && std::ranges::none_of(name, is_small)) {
+    for (char& letter : letters)
+      letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  }
+  return letters;
+}
 
 inline constexpr std::array<NameScheme, 4> name_schemes{{{"", ""}, {"", "64_"}, {"scipy_", ""}, {"scipy_", "64_"}}};
 

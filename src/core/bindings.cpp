@@ -48,15 +48,21 @@ Binding bind_for_guest(const char* name, void* function) {
   const NameScheme scheme = NameScheme::of(name);
   const Runtime* const runtime = Runtime::if_possible();
   if (runtime == nullptr) return {.function = function};
-  if (const auto routine = lapack::exported_as(scheme.plain(name)))
-    return bind_lapack_for_guest(*routine, scheme, function, runtime->settings());
+  const Binding left_alone{.function = function, .is_final = true};
+  if (const auto routine = lapack::exported_as(scheme.plain(name))) {
+    const Binding binding = bind_lapack_for_guest(*routine, scheme, function, runtime->settings());
+    return binding.blas == nullptr || has_usual_reals(function, scheme, routine->type, true) ? binding : left_alone;
+  }
   if (lapack::WatchedSymbol::exported_as(scheme.plain(name)))
     return watched_or_plain(scheme.plain(name), scheme, function, true);
   const std::optional<Level3Symbol> symbol = level3_symbol(scheme.plain(name));
   const CpuBlas* const own = blas_holding(function, scheme);
-  if (const std::optional<CopySymbol> copy = copy_symbol(scheme.plain(name)); copy && own != nullptr)
+  if (const std::optional<CopySymbol> copy = copy_symbol(scheme.plain(name));
+      copy && own != nullptr && has_usual_reals(function, scheme, copy->type, false))
     return {server_of(*copy, own->wide_integers), function, own, CpuWay::unchanged, true};
-  if (own == nullptr || !symbol || !own->can_finish(symbol->routine)) return {.function = function, .is_final = true};
+  if (own == nullptr || !symbol || !own->can_finish(symbol->routine) ||
+      !has_usual_reals(function, scheme, symbol->routine.type, false))
+    return left_alone;
 
   Binding binding{server_of(*symbol, own->wide_integers), function, own, CpuWay::unchanged, true};
   if (const std::string& wanted = runtime->settings().cpu_blas; !wanted.empty()) {

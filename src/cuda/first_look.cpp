@@ -1,9 +1,5 @@
 #include "cuda/first_look.hpp"
 
-#include <dirent.h>
-
-#include <memory>
-
 #include "cuda/known_cards.hpp"
 #include "cuda/module_search.hpp"
 #include "system/files.hpp"
@@ -31,9 +27,9 @@ Card bound_for(std::string_view model, std::optional<liftblas_math> math) {
 // The kernel driver has a folder for each card.
 std::vector<std::string> models_in(const std::string& folder) {
   std::vector<std::string> models;
-  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.c_str()), closedir);
-  while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) {
-    const std::string text = read_file(folder + "/" + entry->d_name + "/information").value_or("");
+  for (const std::string& card : files_in(folder)) {
+    const std::string text =
+        read_file(std::string(folder).append("/").append(card).append("/information")).value_or("");
     if (text.starts_with("Model:")) models.push_back(text.substr(0, text.find('\n')));
   }
   return models;

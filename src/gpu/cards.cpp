@@ -72,7 +72,9 @@ Cards choose_cards(const liftblas_device_table& module, const Settings& settings
   Cards cards;
   DeviceChoice choice = settings.devices;
   const std::vector<int> offered = offered_devices(count, choice, cards.warnings);
-  if (place.sees_only_own_cards) place = {};
+  const Index sharers =
+      place.ranks_a_given_card > 0 ? place.ranks_a_given_card : ceil_div(place.ranks, std::ssize(offered));
+  if (place.ranks_a_given_card > 0) place = {};
   const bool takes_one = choice == DeviceChoice{};
   const std::vector<int> own = devices_of_rank(offered, place);
   const bool has_passed_over = passed_over > 0;
@@ -92,7 +94,6 @@ Cards choose_cards(const liftblas_device_table& module, const Settings& settings
   }
   cards.math = choose_math(settings.math, cards);
 
-  const Index sharers = ceil_div(place.ranks, static_cast<Index>(offered.size()));
   for (const liftblas_card& facts : cards.facts) {
     Card card = describe_card(facts, read_link(std::string("/sys/bus/pci/devices/") + facts.bus_id), cards.math);
     if (profile != nullptr) profile->adjust(card, facts, cards.math);

@@ -95,7 +95,8 @@ std::vector<Number> fetch_sorted(Solver& solver, const DeviceMatrix& values, dou
 }
 
 std::optional<double> error_of(Solver& solver, const Decomposition& found, const Sketch& sketch, double norm) {
-  const auto& [left, values, right] = found;
+  const Term &left = found.left, &right = found.right;
+  const std::span<const Number> values = found.values;
   if (values.empty()) return {};
   const bool has_two_sides = left.matrix.address != right.matrix.address;
   if (!is_orthonormal(solver, left) || (has_two_sides && !is_orthonormal(solver, right))) return {};

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <sys/mman.h>
-#include <sys/single_threaded.h>
 #include <unwind.h>
 
 #include <cstdlib>
@@ -55,6 +54,13 @@ bool run_here(void (*work)()) {
   return true;
 }
 
+// Before 2.32, glibc tells only by the lack of libpthread.
+bool is_single_threaded() {
+  const Shield shield;
+  const auto* const flag = static_cast<const char*>(find_anywhere("__libc_single_threaded"));
+  return flag != nullptr ? *flag != 0 : find_anywhere("pthread_create") == nullptr;
+}
+
 // An errand that its caller gave up on must not use a library whose destructors have run. So the exit waits as a fork
 // does, but leaves the gate open for calls from later exit handlers.
 void wait_for_errands() {
@@ -73,7 +79,7 @@ bool Errand::run() {
   if (const pid_t process = getpid(); process_.exchange(process) != process) state_ = idle;
   if (state_ == idle && runs_ >= prompt_runs && now() < latest_start_ + seconds_between_later_runs) return false;
   // Here nobody else can hold the loader's lock, and a thread would wait for ours.
-  if (__libc_single_threaded != 0 || is_inside_loader()) {
+  if (is_single_threaded() || is_inside_loader()) {
     latest_start_ = now();
     ++runs_;
     return run_here(work_);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace liftblas {
 
@@ -10,6 +11,9 @@ namespace liftblas {
 std::optional<std::string> read_file(const std::string& path, std::size_t limit = 1 << 16);
 
 bool file_exists(const std::string& path);
+
+// The names in a folder, but for hidden ones.
+std::vector<std::string> files_in(const std::string& folder);
 
 // A named pipe, a device or a socket, on which the loader would wait for ever.
 bool is_special_file(const std::string& path);

@@ -50,6 +50,19 @@ Elf64_Word sysv_hash_of(std::string_view name) {
   return hash;
 }
 
+const Elf64_Phdr* find_segment(Elf64_Addr base, std::span<const Elf64_Phdr> segments, const void* address,
+                               Elf64_Word type) {
+  const auto found = std::ranges::find_if(segments, [&](const Elf64_Phdr& segment) {
+    return segment.p_type == type && reinterpret_cast<Elf64_Addr>(address) - base - segment.p_vaddr < segment.p_memsz;
+  });
+  return found == segments.end() ? nullptr : &*found;
+}
+
+bool lies_in(const dl_phdr_info& info, const void* address) {
+  return reinterpret_cast<Elf64_Addr>(address) >= info.dlpi_addr &&
+         find_segment(info.dlpi_addr, {info.dlpi_phdr, info.dlpi_phnum}, address, PT_LOAD) != nullptr;
+}
+
 }  // namespace
 
 LoadedObject::LoadedObject(const dl_phdr_info& info)
@@ -80,10 +93,7 @@ const T* LoadedObject::table(Elf64_Sxword tag) const {
 }
 
 const Elf64_Phdr* LoadedObject::segment_holding(const void* address, Elf64_Word type) const {
-  const auto found = std::ranges::find_if(segments_, [&](const Elf64_Phdr& segment) {
-    return segment.p_type == type && reinterpret_cast<Elf64_Addr>(address) - base_ - segment.p_vaddr < segment.p_memsz;
-  });
-  return found == segments_.end() ? nullptr : &*found;
+  return find_segment(base_, segments_, address, type);
 }
 
 const Elf64_Sym* LoadedObject::symbol_named(const char* name) const {
@@ -109,8 +119,14 @@ const Elf64_Sym* LoadedObject::symbol_named(const char* name) const {
 
 void* LoadedObject::find(const char* name) const {
   const Elf64_Sym* const symbol = symbol_named(name);
-  if (symbol == nullptr || ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC) return nullptr;
-  return reinterpret_cast<void*>(base_ + symbol->st_value);
+  if (symbol == nullptr) return nullptr;
+  void* const address = reinterpret_cast<void*>(base_ + symbol->st_value);
+  return ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC ? reinterpret_cast<void* (*)()>(address)() : address;
+}
+
+bool LoadedObject::defines_alike(const char* name, const char* other) const {
+  const Elf64_Sym *const one = symbol_named(name), *const another = symbol_named(other);
+  return one != nullptr && another != nullptr && one->st_size == another->st_size;
 }
 
 bool LoadedObject::needs(const LoadedObject& other) const {
@@ -137,7 +153,9 @@ void LoadedObject::for_each_slot(FunctionRef<bool(const char*)> is_wanted,
       if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT && type != R_X86_64_64) continue;
       const auto index = ELF64_R_SYM(relocation.r_info);
       const Elf64_Sym& symbol = symbols_[index];
-      if (relocation.r_addend != 0 || relocation.r_offset % sizeof(void*) != 0 || !is_wanted(strings_ + symbol.st_name))
+      // The loader ignores the addend of the other two, where -z mark-plt keeps something else.
+      if ((type == R_X86_64_64 && relocation.r_addend != 0) || relocation.r_offset % sizeof(void*) != 0 ||
+          !is_wanted(strings_ + symbol.st_name))
         continue;
       ImportSlot slot{strings_ + symbol.st_name, reinterpret_cast<void**>(base_ + relocation.r_offset)};
       const void* const own = symbol.st_shndx == SHN_UNDEF ? nullptr : reinterpret_cast<void*>(base_ + symbol.st_value);
@@ -173,14 +191,42 @@ std::optional<LoadedObject> find_object(FunctionRef<bool(const LoadedObject&)> t
 }
 
 void with_objects_held(FunctionRef<void()> work) {
-  find_object([&](const LoadedObject& /*first*/) {
+  list_objects([&](const dl_phdr_info& /*first*/) {
     work();
     return true;
   });
 }
 
 std::optional<LoadedObject> object_holding(const void* address) {
-  return find_object([&](const LoadedObject& object) { return object.holds(address); });
+  std::optional<LoadedObject> found;
+  list_objects([&](const dl_phdr_info& info) {
+    if (lies_in(info, address)) found.emplace(info);
+    return found.has_value();
+  });
+  return found;
+}
+
+void for_each_object(std::size_t first, FunctionRef<void(const LoadedObject&)> visit) {
+  std::size_t position = 0;
+  list_objects([&](const dl_phdr_info& info) {
+    if (position++ >= first) visit(LoadedObject(info));
+    return false;
+  });
+}
+
+std::size_t position_holding(const void* address) {
+  std::size_t position = 0;
+  list_objects([&](const dl_phdr_info& info) { return lies_in(info, address) || ++position == 0; });
+  return position;
+}
+
+std::size_t identify_objects(std::span<const void*> identities) {
+  std::size_t count = 0;
+  list_objects([&](const dl_phdr_info& info) {
+    if (count < identities.size()) identities[count] = info.dlpi_phdr;
+    return ++count == 0;
+  });
+  return count;
 }
 
 void* find_anywhere(const char* name) {

@@ -35,9 +35,13 @@ class LoadedObject {
   [[nodiscard]] bool holds(const void* address) const { return segment_holding(address, PT_LOAD) != nullptr; }
   bool operator==(const LoadedObject& other) const { return dynamic_ == other.dynamic_; }
 
-  // Its own definition of `name`; null if it has none.
+  [[nodiscard]] bool defines(const char* name) const { return symbol_named(name) != nullptr; }
+  // Its own definition of `name`; null if it has none. An indirect function is resolved, so the object must be
+  // relocated.
   [[nodiscard]] void* find(const char* name) const;
-  [[nodiscard]] bool is_liftblas() const { return find("liftblas_version") != nullptr; }
+  // Whether it defines both, with code of the same length, as an alias has and a wrapper has not.
+  [[nodiscard]] bool defines_alike(const char* name, const char* other) const;
+  [[nodiscard]] bool is_liftblas() const { return defines("liftblas_version"); }
   [[nodiscard]] bool needs(const LoadedObject& other) const;
 
   void for_each_slot(FunctionRef<bool(const char* name)> is_wanted, FunctionRef<void(const ImportSlot&)> visit) const;
@@ -70,6 +74,14 @@ std::optional<LoadedObject> find_object(FunctionRef<bool(const LoadedObject&)> t
 void with_objects_held(FunctionRef<void()> work);
 
 std::optional<LoadedObject> object_holding(const void* address);
+
+// The objects have positions from 0, in the order of loading. These do not read the others, and so are quick.
+void for_each_object(std::size_t first, FunctionRef<void(const LoadedObject&)> visit);
+// The number of objects if none holds it.
+std::size_t position_holding(const void* address);
+// Writes a number for each object, as far as there is room, which no other that is loaded with it has. Returns their
+// count.
+std::size_t identify_objects(std::span<const void*> identities);
 
 // The first definition of `name` in any object.
 void* find_anywhere(const char* name);

@@ -33,15 +33,41 @@ int slurm_tasks_on_this_node() {
                              to_count(environment("SLURM_NODEID")).value_or(0));
 }
 
-bool slurm_binds_cards() {
+// Unless the ranks are not Slurm's tasks, as under mpirun within an allocation.
+int ranks_a_card_from_slurm(const LocalRank& place) {
+  const bool is_task = to_count(environment("SLURM_LOCALID")).value_or(place.rank) == place.rank &&
+                       (environment("SLURM_STEP_TASKS_PER_NODE").empty() || slurm_tasks_on_this_node() >= place.ranks);
+  if (!is_task || environment("SLURM_GPU_BIND").find("none") != std::string::npos) return 0;
   const bool has_cards_a_task = !environment("SLURM_GPUS_PER_TASK").empty() ||
                                 environment("SLURM_TRES_PER_TASK").find("gpu") != std::string::npos;
-  return has_cards_a_task && environment("SLURM_GPU_BIND").find("none") == std::string::npos;
+  return has_cards_a_task ? 1 : to_count(environment("SLURM_NTASKS_PER_GPU")).value_or(0);
 }
 
-}  // namespace
+// Each begins with a null character. Empty if they cannot be read.
+std::string variables_of(pid_t process) {
+  const std::optional<std::string> variables = read_file("/proc/" + std::to_string(process) + "/environ", 1 << 20);
+  return variables ? '\0' + *variables : "";
+}
 
-LocalRank local_rank() {
+std::optional<std::string> value_among(const std::string& variables, const char* name) {
+  const std::string start = std::string(1, '\0') + name + "=";
+  const std::size_t at = variables.find(start);
+  return at == std::string::npos ? std::nullopt : std::optional<std::string>(variables.c_str() + at + start.size());
+}
+
+// A wrapper script may give each rank some of the cards that the launcher sees.
+int ranks_a_card_from_wrapper(const LocalRank& place) {
+  const auto cards_in = [](const std::string& list) { return static_cast<int>(split(list, ",").size()); };
+  const int own = cards_in(environment("CUDA_VISIBLE_DEVICES"));
+  const std::string variables = own == 0 || place.ranks == 1 ? "" : variables_of(launcher_of(place));
+  if (variables.empty()) return 0;
+  const std::optional<std::string> offered = value_among(variables, "CUDA_VISIBLE_DEVICES");
+  int all = offered ? cards_in(*offered) : static_cast<int>(files_in("/proc/driver/nvidia/gpus").size());
+  if (all == 0) all = own < place.ranks ? own * place.ranks : own;
+  return own < all ? (place.ranks * own + all - 1) / all : 0;
+}
+
+LocalRank announced_rank() {
   constexpr std::array<std::array<const char*, 2>, 7> launchers{{
       {"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"},
       {"MPI_LOCALRANKID", "MPI_LOCALNRANKS"},
@@ -56,12 +82,25 @@ LocalRank local_rank() {
     return rank ? std::optional(LocalRank{*rank, std::max(*rank + 1, ranks), variable}) : std::nullopt;
   };
   for (const auto& [rank_name, size_name] : launchers) {
-    if (const auto place = place_by(rank_name, to_count(environment(size_name)).value_or(1))) return *place;
+    const std::optional<int> ranks = to_count(environment(size_name));
+    if (const auto place = ranks ? place_by(rank_name, *ranks) : std::nullopt) return *place;
+  }
+  // Slurm on a Cray gives PALS's rank without its size.
+  for (const auto& [rank_name, size_name] : launchers) {
+    const int ranks = to_count(environment("PMI_LOCAL_SIZE")).value_or(slurm_tasks_on_this_node());
+    if (const auto place = place_by(rank_name, ranks)) return *place;
   }
   // Schedulers are last: mpirun inside an allocation leaves their variables the same for all its ranks.
   if (const auto place = place_by("FLUX_TASK_LOCAL_ID", flux_tasks_on_node())) return *place;
-  LocalRank place = place_by("SLURM_LOCALID", slurm_tasks_on_this_node()).value_or(LocalRank{});
-  place.sees_only_own_cards = slurm_binds_cards();
+  return place_by("SLURM_LOCALID", slurm_tasks_on_this_node()).value_or(LocalRank{});
+}
+
+}  // namespace
+
+LocalRank local_rank() {
+  LocalRank place = announced_rank();
+  place.ranks_a_given_card = ranks_a_card_from_slurm(place);
+  if (place.ranks_a_given_card == 0) place.ranks_a_given_card = ranks_a_card_from_wrapper(place);
   return place;
 }
 
@@ -77,12 +116,9 @@ bool is_in_mpi_job() {
 pid_t launcher_of(const LocalRank& place) {
   pid_t process = getppid();
   while (place.variable != nullptr) {
-    const std::string folder = "/proc/" + std::to_string(process);
-    const std::string variables = '\0' + read_file(folder + "/environ", 1 << 20).value_or("");
-    const std::string status = read_file(folder + "/status").value_or("");
+    const std::string status = read_file("/proc/" + std::to_string(process) + "/status").value_or("");
     const std::size_t at = status.find("PPid:");
-    if (variables.find(std::string(1, '\0') + place.variable + "=") == std::string::npos || at == std::string::npos)
-      break;
+    if (!value_among(variables_of(process), place.variable) || at == std::string::npos) break;
     const pid_t parent = to_count(split(std::string_view(status).substr(at + 5), "\n")[0]).value_or(0);
     if (parent == 0) break;
     process = parent;

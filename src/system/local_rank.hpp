@@ -11,7 +11,8 @@ struct LocalRank {
   int rank = 0;
   int ranks = 1;
   const char* variable = nullptr;  // that gave the rank
-  bool sees_only_own_cards = false;
+  // If it sees only cards that it was given: how many ranks have each of them. Else 0.
+  int ranks_a_given_card = 0;
 };
 
 // Whether a launcher has started this process as one of several ranks, on any number of machines.

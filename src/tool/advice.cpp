@@ -64,6 +64,9 @@ std::vector<Advice> all_advice(const Report& report) {
   for (const auto& [call, seconds] : report.unfinished)
     all.push_back({seconds, call + " had not returned after " + duration(seconds) +
                                 ". Let it end, or try a smaller problem, to learn more."});
+  all.push_back(
+      {report.small_page_seconds, "Page faults took about " + duration(report.small_page_seconds) +
+                                      ": try `liftblas run --huge-pages`, if the program has memory to spare."});
   return all;
 }
 

@@ -20,7 +20,7 @@ int doctor(const std::string& program, bool as_json);
 
 struct RunFlags {
   bool with_summary = false;
-  bool keeps_small_pages = false;
+  bool wants_huge_pages = false;
   bool requires_gpu = false;
   std::string card;
 };

@@ -25,7 +25,7 @@ _liftblas() {
     run:* | doctor:*)
       if ((operands)); then return; fi
       words=$(compgen -c -- "$current")
-      if [[ $command == run ]]; then words+=" --summary --card --require-gpu --no-huge-pages"; fi
+      if [[ $command == run ]]; then words+=" --summary --card --require-gpu --huge-pages --no-huge-pages"; fi
       ;;
   esac
   mapfile -t COMPREPLY < <(compgen -W "$words --json --help" -- "$current")

@@ -76,7 +76,12 @@ class CommandLine {
           ->group(group);
       command->add_option("--card", run_.card, "Report what that card would save, such as 'RTX 4090'")->group(group);
       command->add_flag("--require-gpu", run_.requires_gpu, "Fail at once unless the GPU starts")->group(group);
-      command->add_flag("--no-huge-pages", run_.keeps_small_pages, "Do not ask malloc for huge pages")->group(group);
+      command->add_flag("--huge-pages", run_.wants_huge_pages, "Ask malloc for huge pages, which can take more memory")
+          ->group(group);
+      command
+          ->add_flag_callback(
+              "--no-huge-pages", [this] { run_.wants_huge_pages = false; }, "The default")
+          ->group(group);
       command->add_option("COMMAND", command_, "The program and its arguments");
     }
     CLI::App& explainer =

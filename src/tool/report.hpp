@@ -46,6 +46,8 @@ struct Report {
   double cpu_seconds = 0;
   double saved_seconds = 0;
   std::optional<Estimate> estimate;
+  // Of page faults that huge pages could spare.
+  double small_page_seconds = 0;
 };
 
 // Reads a ledger's whole file from `file`, at its position.

@@ -1,9 +1,7 @@
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <filesystem>
 #include <iostream>
 
@@ -19,6 +17,7 @@
 #include "tool/lookup.hpp"
 #include "tool/report.hpp"
 #include "tool/subprocess.hpp"
+#include "tool/supervisor.hpp"
 
 namespace liftblas::tool {
 namespace {
@@ -37,11 +36,11 @@ void preload_guest() {
   const std::string folder = library_folder();
   if (folder.find(':') != std::string::npos)
     throw Failure(found_problem, "the loader cannot preload from " + folder + "; move it to a path without a colon");
-  if (folder.find(' ') == std::string::npos) return add_to_list("LD_PRELOAD", folder + "/" + guest_file, false);
-  // LD_PRELOAD splits at blanks, and the library path does not. The subfolder keeps our libblas.so.3 off that path,
-  // but a copy of the installation may have lost its link.
-  const bool has_link = std::filesystem::is_symlink(folder + "/guest/" + guest_file);
-  add_to_list("LD_LIBRARY_PATH", has_link ? folder + "/guest" : folder, true);
+  // The loader expands this, as cmake/fronts.cmake explains. A copy of the installation may have lost its links.
+  const std::string home = file_exists(folder + "/guest/x86_64/" + guest_file) ? folder + "/guest/$PLATFORM" : folder;
+  if (folder.find(' ') == std::string::npos) return add_to_list("LD_PRELOAD", home + "/" + guest_file, false);
+  // LD_PRELOAD splits at blanks, and the library path does not.
+  add_to_list("LD_LIBRARY_PATH", home, true);
   add_to_list("LD_PRELOAD", guest_file, false);
 }
 
@@ -51,43 +50,25 @@ void let_sanitized_programs_start() {
     add_to_list("ASAN_OPTIONS", "verify_asan_link_order=0", false);
 }
 
-// Octave and R make a fresh matrix for each result, and its page faults take longer than the GPU does.
-void ask_for_huge_pages() {
+bool can_ask_for_huge_pages() {
   const std::string policy = read_file("/sys/kernel/mm/transparent_hugepage/enabled").value_or("");
-  if (policy.find("[madvise]") != std::string::npos &&
-      environment("GLIBC_TUNABLES").find("glibc.malloc.hugetlb=") == std::string::npos)
-    add_to_list("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", false);
+  return policy.find("[madvise]") != std::string::npos &&
+         environment("GLIBC_TUNABLES").find("glibc.malloc.hugetlb=") == std::string::npos;
+}
+
+// Octave and R make a fresh matrix for each result, and its page faults take longer than the GPU does.
+double seconds_in_small_pages(const rusage& usage) {
+  constexpr long least_peak_kib = 128 << 10;
+  constexpr double most_seconds_a_fault = 2e-6;
+  if (usage.ru_maxrss < least_peak_kib || !can_ask_for_huge_pages()) return 0;
+  return std::min(static_cast<double>(usage.ru_stime.tv_sec) + 1e-6 * static_cast<double>(usage.ru_stime.tv_usec),
+                  static_cast<double>(usage.ru_minflt) * most_seconds_a_fault);
 }
 
 // Its idle threads spin for 2 to the power of this many cycles, on the cores that our copies need. Its own 28 is a
 // tenth of a second, and this is 2 ms. With less, waking them would show in a program's time.
 void let_openblas_sleep_sooner() {
   if (environment("OPENBLAS_THREAD_TIMEOUT").empty()) setenv("OPENBLAS_THREAD_TIMEOUT", "22", 1);
-}
-
-// Returns the status as waitpid gives it.
-int run_and_wait(const std::vector<std::string>& command) {
-  sigset_t awaited;
-  sigset_t original;
-  sigemptyset(&awaited);
-  for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM})
-    sigaddset(&awaited, signal);
-  std::signal(SIGCHLD, SIG_DFL);
-  sigprocmask(SIG_BLOCK, &awaited, &original);
-  const pid_t child = fork();
-  if (child < 0) throw Failure(found_problem, "cannot start a process");
-  if (child == 0) {
-    sigprocmask(SIG_SETMASK, &original, nullptr);
-    _exit(replace_process(command));
-  }
-  int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
-    siginfo_t info;
-    // What comes from the terminal has reached the child already.
-    if (sigwaitinfo(&awaited, &info) > 0 && info.si_signo != SIGCHLD && info.si_code != SI_KERNEL)
-      kill(child, info.si_signo);
-  }
-  return status;
 }
 
 // Collects the log of all the command's processes, which would get in the way of JSON.
@@ -118,17 +99,6 @@ void require_gpu() {
   if (!probe.has_succeeded) throw Failure(no_gpu, "a GPU is required, but " + std::string(trim(probe.output)));
 }
 
-void die_by(int signal) {
-  const rlimit no_core{0, 0};
-  setrlimit(RLIMIT_CORE, &no_core);
-  std::signal(signal, SIG_DFL);
-  sigset_t only;
-  sigemptyset(&only);
-  sigaddset(&only, signal);
-  sigprocmask(SIG_UNBLOCK, &only, nullptr);
-  raise(signal);
-}
-
 int run_with_summary(const std::vector<std::string>& command, const KnownCard* card, bool as_json) {
   const int ledger = create_ledger();
   constexpr bool counts_small_calls = true;
@@ -136,9 +106,10 @@ int run_with_summary(const std::vector<std::string>& command, const KnownCard* c
     throw Failure(found_problem, "there is no room to record the calls");
   const std::optional<Warnings> warnings = as_json ? std::make_optional<Warnings>() : std::nullopt;
   const double begin = now();
-  const int status = run_and_wait(command);
+  const auto [status, usage] = supervise(command);
   const double end = now();
-  const Report report = make_report(*read_ledger(ledger), command[0], end - begin, end, card);
+  Report report = make_report(*read_ledger(ledger), command[0], end - begin, end, card);
+  report.small_page_seconds = std::min(seconds_in_small_pages(usage), report.seconds);
   // Standard output is the program's.
   if (warnings) {
     Json json = to_json(report);
@@ -160,7 +131,8 @@ int run(const std::vector<std::string>& command, const RunFlags& flags, bool as_
   preload_guest();
   let_sanitized_programs_start();
   let_openblas_sleep_sooner();
-  if (!flags.keeps_small_pages) ask_for_huge_pages();
+  if (flags.wants_huge_pages && can_ask_for_huge_pages())
+    add_to_list("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", false);
   return flags.with_summary || card != nullptr ? run_with_summary(command, card, as_json) : replace_process(command);
 }
 

@@ -4,11 +4,14 @@
 
 #include <cmath>
 #include <cstring>
+#include <ctime>
 #include <filesystem>
 #include <iostream>
+#include <thread>
 
 #include "blas/cost.hpp"
 #include "router/hardware.hpp"
+#include "system/clock.hpp"
 #include "system/text.hpp"
 #include "tool/commands.hpp"
 #include "tool/installation.hpp"
@@ -33,6 +36,20 @@ struct LapackSample {
   bool is_on_gpu = false;
 };
 
+// What so many spinning threads get of as many cores.
+double share_of_cores(int threads) {
+  const std::clock_t used_before = std::clock();
+  const double begin = now();
+  std::vector<std::jthread> spinners;
+  for (int i = 0; i < threads; ++i) {
+    spinners.emplace_back([begin] {
+      while (now() < begin + 0.1) continue;
+    });
+  }
+  spinners.clear();
+  return static_cast<double>(std::clock() - used_before) / CLOCKS_PER_SEC / (now() - begin) / threads;
+}
+
 class Tuner {
  public:
   Tuner() {
@@ -44,6 +61,7 @@ class Tuner {
   }
 
   Profile tune() {
+    look_at_load();
     // The GPU goes first: OpenBLAS's threads spin for a while after their work.
     const int threads = host_.copy_threads;
     const std::vector transfers{measure("dgemm #x256x256", 131072, threads),
@@ -58,12 +76,14 @@ class Tuner {
     library_.set_threads(few);
     const std::vector copies{measure("dgemm #x256x256", 32768, few), measure("dgemm 256x256x#", 32768, few)};
     library_.set_threads(host_.blas_threads);
+    look_at_load();
     const std::vector products{measure("dgemm #", 2048, 0), measure("sgemm #", 2048, 0), measure("dsyrk #", 2048, 0)};
     // Two of them are too large for any cache, and so thin that arithmetic hardly counts.
     const std::vector sweeps{measure("dgemm #x#x32 beta=1", 4096, 0), measure("dgemm #x#x8", 8192, 0),
                              measure("dgemm #x8x# beta=1", 8192, 0)};
     library_.set_mode(LIFTBLAS_GPU_OFF);
     const std::vector solves_on_cpu = measure_lapack(2048, false);
+    look_at_load();
 
     const Host host = host_;
     const Card card = card_;
@@ -93,6 +113,18 @@ class Tuner {
  private:
   static constexpr double sample_count = 17;
   static constexpr double quick_seconds = 0.04;
+
+  // On a busy machine even the best times underrate the CPU, and small calls would then go to the GPU at a loss.
+  void look_at_load() const {
+    constexpr double least_share = 0.8;
+    double share = 0;
+    for (int attempt = 0; attempt < 5 && share < least_share; ++attempt)
+      share = std::max(share, share_of_cores(std::min(host_.blas_threads, host_.threads)));
+    if (share >= least_share) return;
+    throw Failure(found_problem, "the machine is too busy to be measured: other programs took " +
+                                     fixed(100 * (1 - share), 0) +
+                                     "% of the cores' time. Nothing was stored; try again when it is idle");
+  }
 
   // '#' stands for a size, which doubles up to `largest` while the call is quick.
   Sample measure(const std::string& pattern, Index largest, int copy_threads) {

@@ -15,8 +15,8 @@ class Front : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(Front, HasNothingToDoAtLoad) {
   const Outcome outcome = shell("readelf -Wdl $LIB/" + GetParam());
-  ASSERT_EQ(outcome.count("(NEEDED)"), 2) << outcome.output;
-  EXPECT_EQ(outcome.count("[libc.so.6]") + outcome.count("[libliftblas-core.so.2]"), 2);
+  ASSERT_EQ(outcome.count("(NEEDED)"), 3) << outcome.output;
+  EXPECT_EQ(outcome.count("[libc.so.6]") + outcome.count("[libdl.so.2]") + outcome.count("[libliftblas-core.so.2]"), 3);
   EXPECT_EQ(outcome.count("INIT") + outcome.count("FINI") + outcome.count("TLS") + outcome.count(" RWE "), 0)
       << outcome.output;
   EXPECT_EQ(outcome.count("NODELETE"), 1);

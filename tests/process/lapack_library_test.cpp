@@ -32,12 +32,13 @@ const std::string solve_on_cpu = "dgesv n=150 nrhs=1 route=cpu";
                   " >theirs; test -s ours; sed -i 's/ in .*//' ours theirs; diff ours theirs");
 }
 
-TEST(LapackLibrary, ExportsAllThatDebiansLapacksDo) {
+TEST(LapackLibrary, ExportsAllOfDebiansLapacksThatOpenBlasHas) {
   for (const Width& width : {narrow, wide}) {
     for (const std::string& folder : {width.netlib(), width.openblas()}) {
       EXPECT_TRUE(succeeds("exports() { nm -D --defined-only --format=just-symbols $1/" + width.soname() +
                            " | sort; }; exports " + folder +
-                           " >theirs; grep -qx dgesv_ theirs\n"
+                           " | grep -Fxf <(nm -D --defined-only --format=just-symbols $SYSTEM" + width.in_openblas() +
+                           ") >theirs; grep -qx dgesv_ theirs\n"
                            "! comm -13 <(exports $LIB) theirs | grep ."));
     }
   }
@@ -241,11 +242,14 @@ library cusparse libcusparse.so.${versions[1]} cusparseCreate
 library cusolver libcusolver.so.${versions[0]} cusolverDnCreate nvidia/*/lib/libcusparse.*
 LD_LIBRARY_PATH=$PWD/nvidia/${folder:-cublas}/lib
 cusolver-finder cusolverDnCreate
+library cusolver libcusolver.so.${versions[0]} cusolverDnCreate nvidia/*/lib/libcusparse.* nvidia/*/lib/libcublas.*
+cusolver-finder cusolverDnCreate
 cusolver-finder cusolverDnXgeev
 HIDE='*libcusolver*' LD_PRELOAD=$TESTS/libhide-libraries.so cusolver-finder cusolverDnCreate)script";
   for (const auto& [folder, found] : {std::pair{"folder=cu13", "/nvidia/cu13/lib/libcusolver.so.1"},
                                       {"folder=", "/nvidia/cusolver/lib/libcusolver.so.1"}})
-    EXPECT_TRUE(succeeds(folder + wheels, {found, "this cuSOLVER has no cusolverDnXgeev", "cannot be loaded"}));
+    EXPECT_TRUE(succeeds(folder + wheels, {found, "for another version of CUDA", "this cuSOLVER has no cusolverDnXgeev",
+                                           "cannot be loaded"}));
 }
 
 }  // namespace

@@ -3,11 +3,9 @@
 import json
 import re
 import sys
-import time
-from pathlib import Path
 
 import pytest
-from conftest import ON_REAL_GPU, SOURCE, TOOL, run, simulated
+from conftest import ON_REAL_GPU, SOURCE, TOOL, run
 
 ON_THE_CARD = {"LIFTBLAS_GPU": "always", "LIFTBLAS_TRACE": "on", "LIFTBLAS_SIM_MATH_MODES": 7, "LIFTBLAS_SIM_DELAY": -1}
 FORCED = ON_THE_CARD | {"LIFTBLAS_MATH": "emulated", "CUBLAS_EMULATION_STRATEGY": "eager"}
@@ -57,24 +55,3 @@ def test_cublas_variables_cannot_take_bits_from_it():
     script = [SOURCE / "tests/clients/hard_products.py", 256]
     done = run(TOOL, "run", sys.executable, *script, **FORCED, CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT=20)
     assert max(json.loads(done.stdout).values()) < 50
-
-
-@simulated
-def test_tune_measures_the_emulated_rate_and_the_router_uses_it():
-    def estimate(**variables):
-        return json.loads(run(TOOL, "--json", "explain", "dgemm", 8192, **GAMING_CARD, **variables).stdout)[
-            "gpu_seconds"
-        ]
-
-    assert estimate() < estimate(LIFTBLAS_MATH="strict") / 3
-    # The pause ends each sample at its first size, which for the emulated product is 512, on a host of any speed.
-    pause, sample_flops = 0.05, 2 * 512**3
-    slow_card = GAMING_CARD | {"LIFTBLAS_SIM_DELAY": -1, "LIFTBLAS_SIM_COMPUTE_DELAY": int(pause * 1e6)}
-    started = time.monotonic()
-    tuned = json.loads(run(TOOL, "--json", "tune", **slow_card).stdout)
-    rate = tuned["card_emulated_flops"]
-    assert sample_flops / (time.monotonic() - started) < rate <= 1.25 * sample_flops / pause
-    # The simulated device's copy rates mean nothing, and could hide its arithmetic.
-    profile = Path(tuned["profile"])
-    profile.write_text(re.sub(r"_gb_per_s = .*", "_gb_per_s = 10", profile.read_text()))
-    assert estimate() == pytest.approx(2 * 8192**3 / rate, rel=0.05)

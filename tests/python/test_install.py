@@ -204,7 +204,7 @@ class System:
     def install_first_release(self, priority, earlier_choice=None):
         """Leaves what liftblas 0.1.0 did. It had no LAPACK, and its priority was 5 while it was disabled."""
         group, file = f"libblas.so.3-{TRIPLET}", Path("/", self.folder.relative_to(self.root), "libblas.so.3")
-        state = self.inside("/var/lib/liftblas")
+        state = self.inside("/var/lib/liftblas-alternatives")
         state.mkdir()
         run("update-alternatives", "--install", SYSTEM / "libblas.so.3", group, file, priority)
         if priority == 5:

@@ -44,7 +44,7 @@ def test_each_product_arrives_once_whatever_the_order_of_imports(python, imports
     code = f"""import os, {imports}
 a, b = numpy.ones((9, 8)), numpy.ones((8, 7))
 assert (a @ b == 8).all() and (scipy.linalg.blas.dgemm(2, a, b) == 16).all()
-print(liftblas.status().active, liftblas.counters().gpu_calls, os.environ['LD_PRELOAD'].count('guest'))
+print(liftblas.status().active, liftblas.counters().gpu_calls, os.environ['LD_PRELOAD'].count('liftblas-guest'))
 print(len({{line.split(None, 5)[5] for line in open('/proc/self/maps') if 'liftblas-guest' in line}}))"""
     command = {"none": [python], "module": [python, "-m", "liftblas"], "tool": [TOOL, "run", python]}[launcher]
     assert run(*command, "-c", code, **ALWAYS).stdout == "True 2 1\n1\n"
@@ -101,16 +101,33 @@ assert liftblas.counters().device_bytes == 0"""
     assert "GPU ready" in run(python, "-m", "liftblas", "--status").stdout
 
 
+@pytest.mark.parametrize("ending", [["-u", "-m", "liftblas"], ["-um", "liftblas"], ["-umliftblas"]])
+def test_python_m_keeps_the_interpreters_options(python, ending):
+    options = ["-O", "-s", "-W", "error", "-X", "utf8"]
+    program = ["-c", "import sys; print(sys.flags, sys.warnoptions, sys.stdout.write_through, sys.argv)", "", "-m"]
+    assert run(python, *options, *ending, *program).stdout == run(python, *options, "-u", *program).stdout
+
+
+def test_a_child_on_musl_starts(python):
+    Path("main.c").write_text("int main(void) { return 0; }")
+    run("musl-gcc", "main.c")
+    assert run(python, "-c", "import liftblas, os; assert os.system('./a.out') == 0").stderr == ""
+
+
 def test_the_jupyter_kernel_starts_with_it(python):
-    code = """from jupyter_client.manager import KernelManager
-manager = KernelManager(kernel_name='liftblas', transport='ipc')
-manager.start_kernel()
+    code = """import os
+from jupyter_client.manager import KernelManager
+manager = KernelManager(kernel_name='liftblas', transport='ipc', ip=os.path.abspath('kernel'))
+manager.start_kernel(cwd='notebooks')
 client = manager.client()
 client.start_channels()
 client.wait_for_ready(60)
 client.execute_interactive('import numpy as n; n.ones((9, 8)) @ n.ones((8, 7));')
 client.execute_interactive('import liftblas; print(liftblas.counters())')
-manager.shutdown_kernel(now=True)"""
+manager.shutdown_kernel(now=True)
+assert manager.kernel_spec.metadata['debugger']"""
+    Path("notebooks").mkdir()
+    Path("notebooks/struct.py").write_text("raise SystemExit(1)")
     assert "gpu_calls=1" in run(python, "-c", code, LIFTBLAS_GPU="always").stdout
 
 

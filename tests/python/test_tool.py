@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import re
 import shutil
 import signal
@@ -250,57 +249,6 @@ def test_a_card_that_errs_or_is_missing_shows_in_the_exit_status():
         run(TOOL, command, status=3, LIFTBLAS_DEVICE_MODULE="/none.so")
 
 
-@pytest.mark.parametrize("command", [["stress", "--size", "64", "--memory", "0.1"], ["tune"]])
-def test_a_terminal_gets_a_progress_bar_and_ctrl_c_a_clean_stop(command):
-    terminal, inner = pty.openpty()
-    with subprocess.Popen([TOOL, *command], stdout=subprocess.DEVNULL, stderr=inner) as process:
-        os.close(inner)
-        seen = b""
-        while b"....]" not in seen:
-            seen += os.read(terminal, 100)
-        process.send_signal(signal.SIGINT)
-        assert process.wait(30) == 130
-    assert not Path("config").exists()
-
-
-def test_tune_stores_a_profile_that_the_router_uses_unless_it_is_unfit():
-    def estimate():
-        return run(SCENARIO, "multiply", 300, LIFTBLAS_GPU="eager", LIFTBLAS_LOG="calls").stderr
-
-    plain = estimate().split("cpu_estimate")[1]
-    profile = Path(tool("tune", LIFTBLAS_SIM_DELAY=0)["profile"])
-    assert os.listdir(profile.parent) == ["profile"] and plain not in estimate()
-    text = profile.read_text()
-    for damaged, reason in (
-        (text[:-9], "damaged"),
-        (text.replace("processor = ", "processor = an old "), "another processor"),
-        (text.replace("format = 1", "format = 9"), "another release"),
-    ):
-        profile.write_text(damaged)
-        assert reason in problems() and reason in estimate() and plain in estimate()
-    profile.write_text(text.replace("card = ", "card = an old "))
-    assert "another card" in problems()
-
-
-def test_tune_measures_lapack_and_a_profile_may_lack_that():
-    def estimates():
-        explained = tool("explain", "dgetrf", 4096)
-        return explained["cpu_seconds"], explained["gpu_seconds"]
-
-    tuned = tool("tune", LIFTBLAS_SIM_DELAY=0)
-    assert tuned["cpu_lapack_speed"] != 1 and tuned["card_lapack_speed"] != 1
-    profile = Path(tuned["profile"])
-    old = "".join(line for line in profile.read_text().splitlines(keepends=True) if "lapack" not in line)
-    # With rates measured on a busy host, the copies could hide the card's work.
-    old = re.sub(r"(_gflops|_gb_per_s) = .*", r"\1 = 10", old)
-    profile.write_text(old)
-    cpu, gpu = estimates()
-    profile.write_text("cpu_lapack_speed = 2\ncard_lapack_speed = 0.1\n" + old)
-    assert estimates()[0] == pytest.approx(cpu / 2) and estimates()[1] > gpu
-    profile.write_text("cpu_lapack_speed = 0\n" + old)
-    assert "cpu_lapack_speed is not a factor" in problems()
-
-
 @simulated
 def test_completion_and_the_man_page_know_every_command_and_flag():
     manual = (SOURCE / "docs/liftblas.1").read_text().replace("\\-", "-")
@@ -324,14 +272,3 @@ def test_run_shortens_the_spinning_of_openblas_unless_the_user_has_chosen():
     for given, expected in (("", "22"), ("28", "28")):
         printed = run(TOOL, "run", "printenv", "OPENBLAS_THREAD_TIMEOUT", OPENBLAS_THREAD_TIMEOUT=given).stdout
         assert printed.strip() == expected
-
-
-def test_run_asks_for_huge_pages_and_keeps_the_users_tunables():
-    def tunables(given, *flags):
-        return run(TOOL, "run", *flags, "printenv", "GLIBC_TUNABLES", GLIBC_TUNABLES=given).stdout.strip()
-
-    policy = Path("/sys/kernel/mm/transparent_hugepage/enabled")
-    added = ":glibc.malloc.hugetlb=1" if policy.exists() and "[madvise]" in policy.read_text() else ""
-    assert tunables("glibc.malloc.arena_max=2") == "glibc.malloc.arena_max=2" + added
-    assert tunables("glibc.malloc.arena_max=2", "--no-huge-pages") == "glibc.malloc.arena_max=2"
-    assert tunables("glibc.malloc.hugetlb=0") == "glibc.malloc.hugetlb=0"

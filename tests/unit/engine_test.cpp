@@ -1,6 +1,7 @@
 // Planner and engine against Netlib. These run on the simulated device, and under the label gpu on the real one.
 #include <gtest/gtest.h>
 
+#include "blas/kernel.hpp"
 #include "tests/unit/rig.hpp"
 #include "workload/call_text.hpp"
 
@@ -69,6 +70,14 @@ TEST(Engine, OneDimensionInTheMillions) {
   Rig gpu(real_blocks());
   for (const char* text :
        {"sgemm 5000000x1x2", "sgemm 1x5000000x2 NT", "dgemm 2x1x5000000 TN", "strsm 5000000x2 RLNN"}) {
+    expect_right_on_gpu(gpu, parse_call(text), 2);
+  }
+}
+
+TEST(Engine, ALongProductWithOneColumnIsCutAndAppliesBetaOnce) {
+  for (const char* text : {"dgemm 2x1x5000000 TN beta=2", "dgemm 5000000x1x2 TN beta=2", "dgemm 1x5000000x2 beta=2"}) {
+    EXPECT_EQ(kernel_steps(parse_call(text), {}, {}, {}, {}).size(), 3U) << text;
+    Rig gpu(real_blocks());
     expect_right_on_gpu(gpu, parse_call(text), 2);
   }
 }

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <map>
 #include <set>
 #include <thread>
 
@@ -121,6 +122,28 @@ TEST(LocalRank, IsReadFromEachLauncher) {
     unsetenv(rank);
     unsetenv(size);
   }
+}
+
+LocalRank place_with(const std::map<std::string, std::string>& variables) {
+  for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+  const LocalRank place = local_rank();
+  for (const auto& [name, value] : variables) unsetenv(name.c_str());
+  return place;
+}
+
+TEST(LocalRank, SlurmOnACrayGivesTheSizeAndTheBindingApartFromTheRank) {
+  const LocalRank place =
+      place_with({{"PALS_LOCAL_RANKID", "0"}, {"PMI_LOCAL_SIZE", "4"}, {"SLURM_GPUS_PER_TASK", "1"}});
+  EXPECT_EQ(place.ranks, 4);
+  EXPECT_EQ(place.ranks_a_given_card, 1);
+}
+
+TEST(LocalRank, OnlySlurmsOwnTasksHaveItsBinding) {
+  std::map<std::string, std::string> variables{
+      {"SLURM_LOCALID", "0"}, {"SLURM_STEP_TASKS_PER_NODE", "4"}, {"SLURM_NTASKS_PER_GPU", "2"}};
+  EXPECT_EQ(place_with(variables).ranks_a_given_card, 2);
+  variables.insert({{"OMPI_COMM_WORLD_LOCAL_RANK", "0"}, {"OMPI_COMM_WORLD_LOCAL_SIZE", "8"}});
+  EXPECT_EQ(place_with(variables).ranks_a_given_card, 0);
 }
 
 TEST(LocalRank, TheLauncherIsTheFirstAncestorWithoutTheRanksVariable) {

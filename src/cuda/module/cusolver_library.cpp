@@ -51,7 +51,10 @@ void* find_in_cusolver(const char* name, Result& result) {
     result = failure(true, "the host is out of memory");
     return nullptr;
   }
-  if (library != nullptr) {
+  // CUDA 11 and 12 give it the same name.
+  if (library != nullptr && dlsym(library, "cublasGetProperty") != reinterpret_cast<void*>(cublasGetProperty)) {
+    std::snprintf(missing.data(), missing.size(), "the %s that was found is for another version of CUDA", soname);
+  } else if (library != nullptr) {
     if (void* const function = dlsym(library, name)) return function;
     std::snprintf(missing.data(), missing.size(), "this cuSOLVER has no %s", name);
   }

@@ -13,6 +13,11 @@
 #include "front/guest/trampoline.hpp"
 #include "lapack/watched.hpp"
 
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __tsan_init();
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __msan_init();
+// NOLINTEND(bugprone-reserved-identifier)
+
 namespace liftblas::front {
 namespace {
 
@@ -27,38 +32,43 @@ std::size_t position_of(FunctionRef<bool(const LoadedObject&)> test) {
   return position;
 }
 
-std::size_t position_holding(const void* address) {
-  return position_of([&](const LoadedObject& object) { return object.holds(address); });
-}
+// Most names are C++'s, and long.
+bool may_be_routine(const char* name) { return std::string_view("sdczSDCZ").find(name[0]) != std::string_view::npos; }
 
 bool is_preloaded() {
   return position_holding(&seen) <
          position_of([](const LoadedObject& object) { return object.soname() == "libc.so.6"; });
 }
 
+// New objects are the last in the list. Some may be gone again, and looking at an older one twice does no harm.
+std::size_t first_new_among(std::size_t count, const LoaderCounts& counts) {
+  return count - std::min<std::size_t>(count, counts.loaded - seen.loaded);
+}
+
 // `initialised` is in an object whose constructors are about to run.
 void adopt_new_objects(const void* initialised) {
   const LoaderCounts counts = loader_counts();
   if (counts.loaded == seen.loaded) return;
-  // New objects are the last in the list. Some may be gone again, and looking at an older one twice does no harm.
-  const std::size_t count = position_of([](const LoadedObject& /*object*/) { return false; });
-  const std::size_t first_new = count - std::min<std::size_t>(count, counts.loaded - seen.loaded);
+  static std::array<const void*, 4096> identities;
+  const std::size_t count = identify_objects(identities), first_new = first_new_among(count, counts);
+  bool is_new = false;
+  for_each_object(first_new, [&](const LoadedObject& object) { is_new |= object.holds(initialised); });
   // Otherwise another thread is loading them, and they may not be relocated yet.
-  if (position_holding(initialised) < first_new) return;
+  if (!is_new) return;
   if (seen.loaded == 0 && is_preloaded()) first_objects = count;
   if (seen.loaded == 0) has_ledger = secure_getenv(ledger_variable) != nullptr;
-  if (counts.unloaded != seen.unloaded) review_detours();
+  if (counts.unloaded != seen.unloaded)
+    review_detours(std::span(identities).first(std::min(first_new, identities.size())));
   seen = counts;
-  std::size_t position = 0;
-  find_object([&](const LoadedObject& object) {
-    if (position++ < first_new) return false;
+  for_each_object(first_new, [&](const LoadedObject& object) {
     object.for_each_slot(is_taken, [&](const ImportSlot& slot) { take_slot(object, slot); });
     if (is_trampoline(object)) take_lookups(object);
-    return false;
   });
 }
 
 void adopt(const void* initialised) {
+  // These sanitizers cannot follow our atomics and our threads' writes, and would raise false alarms.
+  if (__tsan_init != nullptr || __msan_init != nullptr) return;
   const int saved_errno = errno;
   static std::atomic<bool> is_guarded;
   if (!is_guarded.exchange(true)) guard_against_forks(fork_handlers_of_core);
@@ -72,22 +82,23 @@ void adopt(const void* initialised) {
 }  // namespace
 
 bool is_taken(const char* name) {
-  // Most names are C++'s, and long.
-  if (name[0] < 'c') return false;
-  const std::string_view plain = NameScheme::of(name).plain(name);
+  if (!may_be_routine(name)) return false;
+  const SymbolName usual = usual_spelling(name);
+  const std::string_view plain = NameScheme::of(usual.data()).plain(usual.data());
   return level3_symbol(plain) || copy_symbol(plain) || lapack::exported_as(plain) || (has_ledger && is_watched(name));
 }
 
 bool is_watched(const char* name) {
-  return name[0] >= 'c' && lapack::WatchedSymbol::exported_as(NameScheme::of(name).plain(name));
+  if (!may_be_routine(name)) return false;
+  const SymbolName usual = usual_spelling(name);
+  return lapack::WatchedSymbol::exported_as(NameScheme::of(usual.data()).plain(usual.data())).has_value();
 }
 
 void take_watched_slots() {
   with_objects_held([] {
     if (std::exchange(has_ledger, true)) return;
     // The newest objects may not be relocated yet, and will be adopted in their turn.
-    const std::size_t count = position_of([](const LoadedObject& /*object*/) { return false; });
-    const std::size_t first_new = count - std::min<std::size_t>(count, loader_counts().loaded - seen.loaded);
+    const std::size_t first_new = first_new_among(identify_objects({}), loader_counts());
     std::size_t position = 0;
     find_object([&](const LoadedObject& object) {
       if (position++ < first_new)
@@ -98,7 +109,7 @@ void take_watched_slots() {
 }
 
 void* definition_for_first_objects(const void* slot, const char* name) {
-  const auto defines = [&](const LoadedObject& object) { return object.find(name) != nullptr; };
+  const auto defines = [&](const LoadedObject& object) { return object.defines(name); };
   return position_holding(slot) < first_objects && position_of(defines) < first_objects ? find_anywhere(name) : nullptr;
 }
 

@@ -24,7 +24,15 @@ void* open_core() {
   if (void* handle = dlopen(core_file.data(), RTLD_NOW | RTLD_NOLOAD)) return handle;
   std::array<char, PATH_MAX + core_file.size() + 1> path{};
   if (!find_mapped_file(&loaded_core, path.data())) return nullptr;
-  std::memcpy(std::strrchr(path.data(), '/') + 1, core_file.data(), core_file.size() + 1);
+  // Where links are not to be had, as in a wheel, this may be a copy in guest or guest/PLATFORM.
+  std::string_view folder = path.data();
+  folder.remove_suffix(folder.size() - folder.rfind('/') - 1);
+  for (const std::string_view inner : {"/guest/", "/guest/x86_64/", "/guest/haswell/", "/guest/xeon_phi/"}) {
+    if (!folder.ends_with(inner)) continue;
+    folder.remove_suffix(inner.size() - 1);
+    break;
+  }
+  std::memcpy(path.data() + folder.size(), core_file.data(), core_file.size() + 1);
   return dlopen(path.data(), RTLD_NOW | RTLD_LOCAL);
 }
 

@@ -25,6 +25,11 @@ struct Detour {
   void** unbound_slot;
   bool is_versioned;
   SymbolName name;
+  // Of the object on which it relies, as last seen. Null until the first review.
+  const void* home_identity = nullptr;
+  std::size_t home_position = 0;
+
+  [[nodiscard]] const void* home() const { return unbound_slot != nullptr ? unbound_slot : target; }
 };
 
 std::array<Detour, LIFTBLAS_STUB_COUNT> detours;
@@ -47,8 +52,12 @@ void* stub_for(const Detour& wanted) {
 
 // Whether `object` is the kind of library that has the routine `name`.
 bool is_home_of(const char* name, const LoadedObject& object) {
-  const NameScheme scheme = NameScheme::of(name);
-  const bool is_lapack = lapack::exported_as(scheme.plain(name)) || is_watched(name);
+  const SymbolName usual = usual_spelling(name);
+  const NameScheme scheme = NameScheme::of(usual.data());
+  const std::string_view plain = scheme.plain(usual.data());
+  // A dgemm beside dgemm_ may be a wrapper for C, with other arguments.
+  if (!plain.starts_with("cblas_") && !object.defines_alike(name, usual.data())) return false;
+  const bool is_lapack = lapack::exported_as(plain) || is_watched(name);
   return is_lapack ? scheme.is_lapack(object) : scheme.is_blas(object);
 }
 
@@ -72,8 +81,8 @@ void* look_up(const Work& work) {
 }
 
 void* first_lookalike(const char* name) {
-  const std::optional<LoadedObject> holder = find_object(
-      [&](const LoadedObject& object) { return object.find(name) != nullptr && !is_home_of(name, object); });
+  const std::optional<LoadedObject> holder =
+      find_object([&](const LoadedObject& object) { return object.defines(name) && !is_home_of(name, object); });
   return holder ? holder->find(name) : nullptr;
 }
 
@@ -86,7 +95,7 @@ void* bind_slot(const Detour& detour) {
   // In any other scope only the loader knows, and it tells by making a call.
   const CoreApi* const api = core();
   if (api == nullptr || is_watched(name) || look_up([&] { return first_lookalike(name); }) != nullptr) return nullptr;
-  api->call_in_vain(name, detour.target);
+  api->call_in_vain(usual_spelling(name).data(), detour.target);
   void* const function = __atomic_load_n(detour.unbound_slot, __ATOMIC_ACQUIRE);
   return function == stub_of(detour) ? nullptr : function;
 }
@@ -100,7 +109,7 @@ void* resolve(Entry& entry, const Detour& detour, const Frame& frame) {
   }
   const CoreApi* const api = core();
   if (api == nullptr) return detour.target;
-  const Binding binding = api->bind_for_guest(detour.name.data(), detour.target);
+  const Binding binding = api->bind_for_guest(usual_spelling(detour.name.data()).data(), detour.target);
   entry.install(binding);
   return binding.take(frame);
 }
@@ -118,15 +127,24 @@ void* take_function(void* function, const char* name) {
   return look_up([&] { return way_to(function, NameScheme{}.decorated(name)); });
 }
 
-void review_detours() {
-  for (std::size_t index = 0; index < used; ++index) {
-    Detour& detour = detours[index];
-    if (detour.target == nullptr) continue;
-    liftblas_entries[index].clear();
-    const bool is_alive = detour.unbound_slot != nullptr ? object_holding(detour.unbound_slot).has_value()
-                                                         : is_in_foreign_library(detour.target, detour.name.data());
-    if (!is_alive) detour.target = nullptr;
+void review_detours(std::span<const void* const> older_objects) {
+  bool has_lost_library = false;
+  for (Detour& detour : std::span(detours).first(used)) {
+    const auto identity_of_home = [&] {
+      return detour.home_position < older_objects.size() ? older_objects[detour.home_position] : nullptr;
+    };
+    if (detour.target == nullptr || (detour.home_identity != nullptr && detour.home_identity == identity_of_home()))
+      continue;
+    const bool is_bound = detour.unbound_slot == nullptr;
+    detour.home_position = position_holding(detour.home());
+    detour.home_identity = identity_of_home();
+    if (detour.home_identity != nullptr) continue;
+    has_lost_library |= is_bound;
+    if (!(is_bound ? is_in_foreign_library(detour.target, detour.name.data())
+                   : object_holding(detour.home()).has_value()))
+      detour.target = nullptr;
   }
+  for (std::size_t index = 0; has_lost_library && index < used; ++index) liftblas_entries[index].clear();
 }
 
 }  // namespace liftblas::front

@@ -13,8 +13,8 @@ void* take_function(void* function, const char* name);
 // Points `slot` at a stub if it leads to a BLAS or LAPACK other than ours, or may once it is bound.
 void take_slot(const LoadedObject& object, const ImportSlot& slot);
 
-// After objects have been unloaded: frees the stubs that lead nowhere, and has the others learn their library anew,
-// since another may have taken its place.
-void review_detours();
+// After objects have been unloaded: frees the stubs that lead nowhere. If a library may have gone, the others learn
+// theirs anew. `older_objects` identifies those that were loaded before the last adoption, and still are.
+void review_detours(std::span<const void* const> older_objects);
 
 }  // namespace liftblas::front

@@ -12,6 +12,7 @@ extern "C" {
 
 // In trampoline_dlsym.S.
 void* liftblas_dlsym(void* handle, const char* name);
+void* liftblas_real_dlsym;
 
 void* liftblas_dlsym_in_library(void* handle, const char* name) {
   void* const function = dlsym(handle, name);
@@ -24,6 +25,7 @@ void* liftblas_dlsym_in_library(void* handle, const char* name) {
 namespace liftblas::front {
 
 void take_lookups(const LoadedObject& trampoline) {
+  liftblas_real_dlsym = find_anywhere("dlsym");
   trampoline.for_each_slot(
       [](const char* name) { return std::strcmp(name, "dlsym") == 0; },
       [&](const ImportSlot& slot) { trampoline.redirect(slot, reinterpret_cast<void*>(liftblas_dlsym)); });

@@ -6,7 +6,7 @@
 
 namespace liftblas::front {
 
-inline bool is_trampoline(const LoadedObject& object) { return object.find("lbt_forward") != nullptr; }
+inline bool is_trampoline(const LoadedObject& object) { return object.defines("lbt_forward"); }
 
 // Runs inside with_objects_held().
 void take_lookups(const LoadedObject& trampoline);

@@ -12,7 +12,7 @@ liftblas_dlsym:
   leaq 1(%rdi), %rax
   cmpq $1, %rax
   ja liftblas_dlsym_in_library
-  jmp dlsym@PLT
+  jmp *liftblas_real_dlsym(%rip)
   .cfi_endproc
   .size liftblas_dlsym, . - liftblas_dlsym
 
