@@ -1,7 +1,7 @@
 #include "bench/lapack_sides.hpp"
 
 #include "bench/harness.hpp"
-#include "cuda/module_search.hpp"
+#include "device/connection.hpp"
 #include "fallback/supplied/thread_controls.hpp"
 #include "router/hardware.hpp"
 #include "settings/loader.hpp"
@@ -22,8 +22,9 @@ LapackSides::LapackSides() : ours_(library_folder()) {
   const CpuBlas& blas = cpu_library().blas;
   host_ = describe_host(read_processor(), blas, thread_limit(blas));
   if (profile) profile->adjust(host_, blas);
-  cards_ = choose_cards(load_device_module(settings.device_module, library_folder()), settings,
-                        profile ? &*profile : nullptr, {});
+  Heartbeat heartbeat;
+  cards_ = choose_cards(Connection(ServerAddress(library_folder(), settings.device_module), heartbeat).cards(),
+                        settings, profile ? &*profile : nullptr, {});
 }
 
 double LapackSides::cpu_seconds(LapackOperands& operands) {

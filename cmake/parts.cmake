@@ -7,13 +7,12 @@ function(liftblas_loadable target)
   set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
   file(CONFIGURE OUTPUT ${script} CONTENT "{\nglobal:\n  ${symbols};\nlocal: *;\n};\n")
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
-  target_link_libraries(${target} PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,old-glibc>")
-  target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc
-    LINKER:--version-script=${script},--gc-sections,--as-needed,-z,defs,-z,nodelete,-z,now)
+  liftblas_for_old_glibc(${target})
+  target_link_options(${target} PRIVATE LINKER:--version-script=${script},-z,defs,-z,nodelete,-z,now)
 endfunction()
 
 file(GLOB part_sources CONFIGURE_DEPENDS
-  fallback/*/*.cpp src/blas/*.cpp src/blas/*/*.cpp src/cuda/*.cpp src/engine/*.cpp src/gpu/*.cpp
+  fallback/*/*.cpp src/blas/*.cpp src/blas/*/*.cpp src/cuda/*.cpp src/device/*.cpp src/engine/*.cpp src/gpu/*.cpp
   src/lapack/*.cpp src/lapack/*/*.cpp src/router/*.cpp src/settings/*.cpp src/system/*.cpp)
 add_library(liftblas-parts STATIC ${part_sources} src/core/bookkeeper.cpp src/core/runtime.cpp src/core/statistics.cpp)
 # Square roots without libm.
@@ -29,7 +28,21 @@ if(NOT LIFTBLAS_SANITIZE)
   liftblas_loadable(liftblas-core SYMBOLS liftblas_core)
 endif()
 
+file(GLOB server_sources CONFIGURE_DEPENDS src/server/*.cpp)
+list(FILTER server_sources EXCLUDE REGEX "/main.cpp$")
+add_library(liftblas-server-parts STATIC ${server_sources})
+target_link_libraries(liftblas-server-parts PUBLIC liftblas-parts)
+# It lies beside the libraries, wherever they are copied.
+add_executable(liftblas-server src/server/main.cpp)
+target_link_libraries(liftblas-server PRIVATE liftblas-server-parts)
+set_target_properties(liftblas-server PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+if(NOT LIFTBLAS_SANITIZE)
+  target_sources(liftblas-server PRIVATE src/glibc/start_main.cpp)
+  liftblas_for_old_glibc(liftblas-server)
+  add_dependencies(liftblas-core liftblas-server)
+endif()
+
 file(GLOB workload_sources CONFIGURE_DEPENDS src/workload/*.cpp)
 add_library(liftblas-workload STATIC EXCLUDE_FROM_ALL ${workload_sources})
 target_link_libraries(liftblas-workload PUBLIC liftblas-parts)
-liftblas_compile_by_folder(liftblas-parts liftblas-workload)
+liftblas_compile_by_folder(liftblas-parts liftblas-server-parts liftblas-workload)

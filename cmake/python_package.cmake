@@ -1,6 +1,6 @@
 # What pip installs. A wheel cannot hold links, so each file has the name that is asked for.
 
-foreach(target liftblas-core liftblas-guest liftblas-cuda)
+foreach(target liftblas-core liftblas-guest liftblas-server liftblas-cuda)
   if(TARGET ${target})
     install(PROGRAMS $<TARGET_FILE:${target}> DESTINATION liftblas/lib)
   endif()

@@ -1,5 +1,7 @@
 """Loads the guest, which redirects the BLAS and LAPACK calls of all modules, and hands it on to child processes."""
 
+from __future__ import annotations
+
 import ctypes
 import os
 import re
@@ -47,9 +49,18 @@ def _let_openblas_sleep_sooner() -> None:
     os.environ["OPENBLAS_THREAD_TIMEOUT"] = os.getenv("OPENBLAS_THREAD_TIMEOUT") or "22"
 
 
+def _start_server_ahead() -> None:
+    family: bytes | None = library.liftblas_start_server_ahead()
+    # For workers; os.environ does not see what C has set.
+    if family is not None:
+        os.environ["LIFTBLAS_FAMILY"] = family.decode()
+
+
 library = _load()
 library.liftblas_version.restype = ctypes.c_char_p
 library.liftblas_keep_ledger.restype = ctypes.c_char_p
 library.liftblas_status_reason.restype = ctypes.c_char_p
+library.liftblas_start_server_ahead.restype = ctypes.c_char_p
+_start_server_ahead()
 _preload_in_children()
 _let_openblas_sleep_sooner()

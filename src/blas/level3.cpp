@@ -10,6 +10,7 @@
 #include "blas/self_test.hpp"
 #include "blas/spread.hpp"
 #include "blas/verify/verifier.hpp"
+#include "system/shield.hpp"
 
 namespace liftblas {
 

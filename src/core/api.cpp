@@ -35,11 +35,11 @@ constexpr double patience_of_release = 10;
   const int saved_errno = errno;
   note_first_standard_error(FileIdentity::of(STDERR_FILENO));
   errno = saved_errno;
-  guard_against_forks({Runtime::before_fork, Runtime::after_fork_in_parent, [] {
-                         Runtime::after_fork_in_child();
-                         Backend::after_fork_in_child();
-                         forget_copies_in_child();
-                       }});
+  guard_against_forks({.in_child = [] {
+    Runtime::after_fork_in_child();
+    Backend::after_fork_in_child();
+    forget_copies_in_child();
+  }});
 }
 
 // Later than any atexit handler, so that their calls are counted.
@@ -88,4 +88,5 @@ constinit const CoreApi liftblas_core{
           if (Runtime* runtime = Runtime::if_made()) runtime->attach_ledger();
         },
     .fork_handlers = &fork_handlers,
+    .start_server_ahead = Runtime::start_server_ahead,
 };

@@ -95,6 +95,8 @@ struct CoreApi {
 
   // For the guest, which may load the core while a fork is under way.
   const ForkHandlers* fork_handlers;
+
+  void (*start_server_ahead)();
 };
 
 }  // namespace liftblas

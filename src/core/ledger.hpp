@@ -4,7 +4,7 @@
 
 #include "core/ledger_file.hpp"
 #include "cuda/known_cards.hpp"
-#include "engine/device_error.hpp"
+#include "device/error.hpp"
 #include "router/router.hpp"
 
 namespace liftblas {

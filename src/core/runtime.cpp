@@ -9,6 +9,7 @@
 #include "blas/self_test.hpp"
 #include "fallback/binding/callers.hpp"
 #include "fallback/supplied/thread_controls.hpp"
+#include "gpu/launch.hpp"
 #include "gpu/offload.hpp"
 #include "router/hardware.hpp"
 #include "settings/loader.hpp"
@@ -22,15 +23,12 @@ namespace {
 // As from the tool.
 constexpr int status_without_gpu = 3;
 
-void register_stop() {
-  // If this fails, the handlers that are registered already must do.
-  on_exit([](int status, void* /*argument*/) { Runtime::if_made()->gpu().stop(status); }, nullptr);
-}
+std::string library_folder() { return folder_of(file_holding(reinterpret_cast<void*>(library_folder))); }
 
 }  // namespace
 
 Runtime::Runtime(Settings settings, const GpuOptions& options)
-    : settings_(std::move(settings)), processor_(read_processor(options.place)), gpu_(settings_, options) {}
+    : settings_(std::move(settings)), processor_(read_processor(options.place)), first_gpu_(settings_, options) {}
 
 Runtime* Runtime::if_possible() {
   if (Runtime* runtime = if_made()) return runtime;
@@ -47,16 +45,17 @@ Runtime* Runtime::if_possible() {
 }
 
 void Runtime::insist_on_gpu() {
-  if (settings_.gpu != LIFTBLAS_GPU_OFF) gpu_.start_now(std::array{product_self_test(Type::d)});
+  if (settings_.gpu != LIFTBLAS_GPU_OFF) gpu().start_now(std::array{product_self_test(Type::d)});
   // A start that could not have the loader is tried again by a later call.
-  if (settings_.gpu != LIFTBLAS_GPU_OFF && gpu_.state() != LIFTBLAS_UNAVAILABLE && gpu_.fault() != GpuFault::card_full)
+  if (settings_.gpu != LIFTBLAS_GPU_OFF && gpu().state() != LIFTBLAS_UNAVAILABLE &&
+      gpu().fault() != GpuFault::card_full)
     return;
-  const char* const cause = settings_.gpu == LIFTBLAS_GPU_OFF ? explanation_of(Reason::off) : gpu_.state_text();
+  const char* const cause = settings_.gpu == LIFTBLAS_GPU_OFF ? explanation_of(Reason::off) : gpu().state_text();
   die((Line() << "LIFTBLAS_REQUIRE_GPU is on, but " << cause).text(), status_without_gpu);
 }
 
 void Runtime::attach_ledger() {
-  books_.attach(gpu_);
+  books_.attach(gpu());
   apply_mode();
 }
 
@@ -65,10 +64,10 @@ Runtime& Runtime::make() {
   const SettingsLoader loader = load_settings();
   const StoredProfile stored = load_profile(user_config_file(profile_file));
   GpuOptions options{.profile = stored.profile,
-                     .module_folder = folder_of(file_holding(reinterpret_cast<void*>(register_stop))),
+                     .module_folder = library_folder(),
                      .place = local_rank(),
                      .emulation_test = emulation_self_test(),
-                     .register_stop = register_stop};
+                     .start_seconds = socket_started_ahead() ? start_ahead_seconds : start_up_seconds};
   if (loader.settings.device_module.empty())
     options.first_look = take_first_look(options.module_folder, loader.settings.math);
   std::unique_ptr<Runtime> made(new Runtime(loader.settings, options));
@@ -82,18 +81,33 @@ Runtime& Runtime::make() {
   return runtime;
 }
 
-void Runtime::before_fork() {
-  if (Runtime* runtime = if_made()) runtime->gpu_.fork_gate().before_fork();
+void Runtime::start_server_ahead() try {
+  const Shield shield;
+  // These settings are not kept, since the program may change them until its first call.
+  liftblas::start_server_ahead(load_settings().settings, library_folder(), false);
+} catch (const std::bad_alloc&) {
+  return;
 }
 
-void Runtime::after_fork_in_parent() {
-  if (Runtime* runtime = if_made()) runtime->gpu_.fork_gate().after_fork_in_parent();
+Gpu& Runtime::gpu() const {
+  Gpu* current = gpu_;
+  if (!current->is_inherited()) return *current;
+  try {
+    const Shield shield;
+    GpuOptions options = current->options();
+    if (current->has_started()) options.start_seconds = std::min(options.start_seconds, joining_seconds);
+    // The parent's is left as it is: its locks may be held, and its threads and its ring are not here.
+    auto own = std::make_unique<Gpu>(settings_, options);
+    return gpu_.compare_exchange_strong(current, own.get()) ? *own.release() : *current;
+  } catch (const std::bad_alloc&) {
+    return *current;
+  }
 }
 
 void Runtime::after_fork_in_child() {
   Runtime* const runtime = if_made();
   if (runtime == nullptr) return;
-  runtime->gpu_.after_fork_in_child();
+  runtime->gpu_.load()->after_fork_in_child();
   runtime->statistics_.clear();
   runtime->savings_passed_up_ = 0;
 }
@@ -121,14 +135,15 @@ void Runtime::serve(const Operation& operation, const CpuTraits& cpu, const void
     const QuietArithmetic arithmetic;
     if (settings_.log != LogLevel::off) started = now();
     host = describe_host(processor_, cpu, thread_limit(cpu));
-    if (const std::optional<Profile>& profile = gpu_.options().profile) profile->adjust(host, cpu);
+    if (const std::optional<Profile>& profile = gpu().options().profile) profile->adjust(host, cpu);
     books_.begin(posting, operation, host, mode());
   }
   Decision decision;
   const Situation situation{.mode = mode(),
+                            .start_seconds = gpu().options().start_seconds,
                             .savings_passed_up = savings_passed_up_,
                             .needs_equal_bits = is_in_mpi_job_ || is_in_lapack(caller)};
-  const bool is_done = offload(gpu_, operation, host, situation, decision);
+  const bool is_done = offload(gpu(), operation, host, situation, decision);
   // The first look can be wrong, so a start is tried all the same once it would pay. This comes before the CPU's work,
   // for the threads that call meanwhile.
   if (decision.reason == Reason::start_up || decision.reason == Reason::no_gpu) {
@@ -138,7 +153,7 @@ void Runtime::serve(const Operation& operation, const CpuTraits& cpu, const void
   if (!is_done) on_cpu(decision);
   const QuietArithmetic arithmetic;
   if (decision.reason == Reason::no_gpu && settings_.requires_gpu) insist_on_gpu();
-  books_.end(posting, operation, decision, gpu_);
+  books_.end(posting, operation, decision, gpu());
   const double seconds = started == 0 ? 0 : std::max(now() - started, 1e-9);
   statistics_.add(operation.name(), operation.flops(), decision.reason, seconds);
   if (settings_.log == LogLevel::calls) log_call(operation, decision, seconds);
@@ -153,12 +168,12 @@ void Runtime::log_call(const Operation& operation, const Decision& decision, dou
   if (decision.cpu_seconds > 0) (line << " cpu_estimate_ms=").add_milliseconds(decision.cpu_seconds);
   if (decision.gpu_seconds > 0 && !has_no_gpu) (line << " gpu_estimate_ms=").add_milliseconds(decision.gpu_seconds);
   if (decision.redone) line << " redone=" << name_of(*decision.redone);
-  has_no_gpu ? log_line({line.text(), " detail=\"", gpu_.card_text(), "\""}) : log_line({line.text()});
+  has_no_gpu ? log_line({line.text(), " detail=\"", gpu().card_text(), "\""}) : log_line({line.text()});
 }
 
 liftblas_counters Runtime::counters() const {
   liftblas_counters counters = statistics_.counters();
-  counters.device_bytes = static_cast<std::uint64_t>(gpu_.reserved_bytes());
+  counters.device_bytes = static_cast<std::uint64_t>(gpu().reserved_bytes());
   return counters;
 }
 
@@ -167,7 +182,7 @@ void Runtime::log_summary() const try {
   const std::string table = statistics_.summary();
   log_line({"summary for ", program_invocation_short_name, " (process ", std::to_string(getpid()), ")",
             table.empty() ? "\n  no call was made of a routine that can go to the GPU" : table.c_str(),
-            "\n  GPU: ", gpu_.card_text()});
+            "\n  GPU: ", gpu().card_text()});
 } catch (const std::bad_alloc&) {
   return;
 }

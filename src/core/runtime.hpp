@@ -16,8 +16,7 @@ class Runtime {
   static Runtime* if_possible();
   static Runtime* if_made() { return published_.load(std::memory_order_acquire); }
 
-  static void before_fork();
-  static void after_fork_in_parent();
+  static void start_server_ahead();
   static void after_fork_in_child();
 
   // Completes a call on one side or the other, and counts and logs it. `cpu` describes what `on_cpu` calls.
@@ -30,7 +29,8 @@ class Runtime {
   [[nodiscard]] const Processor& processor() const { return processor_; }
   [[nodiscard]] liftblas_gpu_mode mode() const;
   static void set_mode(liftblas_gpu_mode mode);
-  [[nodiscard]] Gpu& gpu() { return gpu_; }
+  // A forked child gets one of its own.
+  [[nodiscard]] Gpu& gpu() const;
   [[nodiscard]] liftblas_counters counters() const;
   void log_summary() const;
   void attach_ledger();
@@ -53,7 +53,8 @@ class Runtime {
   std::atomic<double> savings_passed_up_{0};
   Statistics statistics_;
   Bookkeeper books_;
-  Gpu gpu_;
+  Gpu first_gpu_;
+  mutable std::atomic<Gpu*> gpu_{&first_gpu_};
 };
 
 }  // namespace liftblas

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "liftblas_device.h"
+#include "device/table.hpp"
 #include "router/machine.hpp"
 
 namespace liftblas {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/device_error.hpp"
+#include "device/error.hpp"
 
 namespace liftblas {
 

@@ -1,11 +1,10 @@
-// What files and variables tell of the GPU. Asking the driver takes a good part of the start, and costs the program's
-// forked children their CUDA.
+// What files and variables tell of the GPU. Asking the driver takes a good part of the start.
 #pragma once
 
 #include <optional>
 #include <string>
 
-#include "engine/device_error.hpp"
+#include "device/error.hpp"
 #include "router/machine.hpp"
 
 namespace liftblas {

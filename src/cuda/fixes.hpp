@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/device_error.hpp"
+#include "device/error.hpp"
 
 namespace liftblas {
 
@@ -19,6 +19,9 @@ constexpr const char* fix_for(GpuFault fault) {
     case GpuFault::driver_denied: return "install another version of the NVIDIA driver";
     case GpuFault::wrong_result: return "do not trust this card or driver; test them with liftblas stress";
     case GpuFault::card_full: return "free the card's memory; nvidia-smi shows who has it";
+    case GpuFault::no_server:
+      return "install liftblas again, with liftblas-server beside its libraries; and let the program start it, with 1 "
+             "GB of memory to spare";
     case GpuFault::other: break;
   }
   return "check that nvidia-smi works, and that LIFTBLAS_DEVICE_MODULE is unset or right";

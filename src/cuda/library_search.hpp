@@ -1,4 +1,4 @@
-// Finding NVIDIA's libraries. The loader keeps one library of each name, so ours will be the program's too.
+// Finding NVIDIA's libraries.
 #pragma once
 
 #include <string>
@@ -12,14 +12,14 @@ struct NvidiaLibrary {
   std::string soname;
 };
 
-// The copy that is loaded already, else the one that the program's PyTorch or JAX would load, else the first in
-// `folders`. Null if there is none.
-void* load_nvidia_library(const NvidiaLibrary& library, const std::vector<std::string>& folders);
+// Null if none of the folders has it.
+void* load_first(const std::vector<std::string>& folders, const std::string& soname);
 
 // Where NVIDIA's wheels put a library, in a folder such as site-packages.
 std::string folder_in_wheels(const std::string& site, const NvidiaLibrary& library);
 
-// Where it lies if it came with the liftblas in `folder`, by `cmake --install` or by pip.
+// Where it lies if it came with the liftblas in `folder`, by `cmake --install` or by pip, or is in the same
+// Python environment.
 std::vector<std::string> own_folders(const std::string& folder, const NvidiaLibrary& library);
 
 // Once loaded, it serves the module's need for that name, wherever it lies. `folder` is the module's.

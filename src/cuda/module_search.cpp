@@ -7,7 +7,7 @@
 
 #include "cuda/fitness.hpp"
 #include "cuda/library_search.hpp"
-#include "engine/device_error.hpp"
+#include "device/error.hpp"
 #include "system/files.hpp"
 #include "system/futex.hpp"
 #include "system/thread.hpp"
@@ -90,10 +90,9 @@ const liftblas_device_table& load_module(const std::string& path) {
   void* const module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* const entry = module == nullptr ? nullptr : dlsym(module, "liftblas_device_module");
   if (entry == nullptr) refuse(GpuFault::other, "the device module cannot be loaded (" + loader_error() + ")");
-  const liftblas_device_table* const table = reinterpret_cast<decltype(&liftblas_device_module)>(entry)();
-  if (table == nullptr || table->size < LIFTBLAS_DEVICE_TABLE_LEAST_SIZE)
-    refuse(GpuFault::other, path + " is from an older release of liftblas");
-  return *table;
+  const liftblas_device_table& table = *reinterpret_cast<decltype(&liftblas_device_module)>(entry)();
+  if (table.build != build_name) refuse(GpuFault::other, path + " is from another build of liftblas");
+  return table;
 }
 
 // Loads cuBLAS on a thread of its own while the driver starts, which takes about as long.
@@ -132,7 +131,6 @@ class EarlyCublas {
 const liftblas_device_table& load_cuda_module(const std::string& folder, bool expects_card) {
   void* const library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) refuse(GpuFault::no_driver, "no NVIDIA driver is installed (" + loader_error() + ")");
-  // Asking the driver costs the program's forked children their CUDA.
   if (newest_cuda_module(folder) == 0) refuse(GpuFault::no_module, no_module_text);
   std::optional<EarlyCublas> early;
   if (expects_card) early.emplace(library, folder);

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "liftblas_device.h"
+#include "device/table.hpp"
 
 namespace liftblas {
 

@@ -1,24 +1,23 @@
-// One open device of a module, with its pinned staging memory and its working memory.
+// One card that the server has opened for us, with our part of the staging ring and our working memory.
 #pragma once
 
-#include <bitset>
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <vector>
 
-#include "engine/device_error.hpp"
-#include "engine/device_gate.hpp"
+#include "device/connection.hpp"
 #include "engine/held_input.hpp"
 #include "engine/steps.hpp"
 
 namespace liftblas {
 
-// Any of these may hold its thread for good. Failures are thrown as DeviceError.
+// Failures are thrown as DeviceError, those of queued work by a later call.
 class Device {
  public:
   static constexpr std::size_t slot_count = 8;  // in each direction
 
-  Device(const liftblas_device_table& module, DeviceGate& gate, int ordinal, Index slot_bytes);
+  Device(Connection& server, std::uint32_t number, int ordinal, Index slot_bytes);
   ~Device();
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
@@ -43,33 +42,33 @@ class Device {
   [[nodiscard]] const std::optional<HeldInput>& held_input() const { return held_input_; }
   void hold(const std::optional<HeldInput>& input) { held_input_ = input; }
 
-  void upload(const std::byte* slot, const Rect& rect, DeviceView view, Index element_size);
-  void download(std::byte* slot, const Rect& rect, DeviceView view, Index element_size);
+  void upload(const std::byte* slot, const Rect& rect, DeviceView view, Index element_size) {
+    copy(Verb::upload, slot, rect, view, element_size);
+  }
+  void download(std::byte* slot, const Rect& rect, DeviceView view, Index element_size) {
+    copy(Verb::download, slot, rect, view, element_size);
+  }
   void compute(const liftblas_operation& operation);
   // Its workspace in bytes. Fails if the module cannot do it.
-  [[nodiscard]] std::optional<Index> prepare_step(const liftblas_step& step);
-  liftblas_step_outcome run_step(const liftblas_step& step);
+  [[nodiscard]] std::optional<Index> prepare_step(const liftblas_step& step, std::string* objection = nullptr);
+  // With `may_fail`, a failure of this step itself counts as a negative INFO.
+  liftblas_step_outcome run_step(const liftblas_step& step, bool may_fail);
   void record(liftblas_queue queue, int event);
   void wait(liftblas_queue queue, int event);
   [[nodiscard]] bool has_happened(int event) const;
 
  private:
-  template <class Function, class... Arguments>
-  auto call(Function function, Arguments... arguments) const {
-    return gate_.pass([&] { return function(handle_, arguments...); });
-  }
+  [[nodiscard]] Index staging_bytes() const { return 2 * static_cast<Index>(slot_count) * slot_bytes_; }
   void allocate(Index bytes);
-  [[nodiscard]] Index most_bytes() const;
-  void note_use(std::size_t kernel, char type);
+  [[nodiscard]] Index most_bytes(Index wanted) const;
+  void copy(Verb verb, const std::byte* slot, const Rect& rect, DeviceView view, Index element_size);
 
-  const liftblas_device_table& module_;
-  DeviceGate& gate_;
-  liftblas_device* handle_ = nullptr;
+  Connection& server_;
+  std::uint32_t number_;
   Index slot_bytes_;
-  void* pinned_ = nullptr;
   std::vector<Range> blocks_;
   std::optional<HeldInput> held_input_;
-  std::bitset<256> used_kernels_;
+  std::array<std::uint64_t, LIFTBLAS_DEVICE_EVENTS> serials_{};
 };
 
 }  // namespace liftblas

@@ -2,11 +2,14 @@
 
 namespace liftblas {
 
-Engine::Engine(const liftblas_device_table& module, DeviceGate& gate, CopyPool& pool, std::span<const int> ordinals,
-               Index slot_bytes)
-    : gate_(gate), pool_(pool) {
-  const Index share = round_up(slot_bytes / static_cast<Index>(ordinals.size()), 64);
-  for (const int ordinal : ordinals) devices_.push_back(std::make_unique<Device>(module, gate, ordinal, share));
+Engine::Engine(Connection& server, CopyPool& pool, std::span<const int> ordinals)
+    : heartbeat_(server.heartbeat()), pool_(pool) {
+  const Index share = server.ring_bytes() / static_cast<Index>(2 * Device::slot_count * ordinals.size());
+  // Two cards cannot pin one page.
+  constexpr Index granule = 4096 / (2 * Device::slot_count);
+  const Index slot_bytes = share < granule ? share / 16 * 16 : share / granule * granule;
+  for (const int ordinal : ordinals)
+    devices_.push_back(std::make_unique<Device>(server, devices_.size(), ordinal, slot_bytes));
 }
 
 void Engine::clear_leftovers(FunctionRef<bool()> gives_up) {
@@ -21,7 +24,7 @@ void Engine::clear_leftovers(FunctionRef<bool()> gives_up) {
     }
   }
   has_leftovers_ = false;
-  gate_.beat();
+  heartbeat_.beat();
 }
 
 Index Engine::reserved_bytes() const {

@@ -15,15 +15,12 @@ namespace liftblas {
 // Failures are thrown as DeviceError or std::bad_alloc.
 class Engine {
  public:
-  // Shared among the devices, so that pinned memory does not grow with their number.
-  static constexpr Index default_slot_bytes = Index{4} << 20;
-
-  Engine(const liftblas_device_table& module, DeviceGate& gate, CopyPool& pool, std::span<const int> ordinals,
-         Index slot_bytes = default_slot_bytes);
+  // The devices divide the ring, so that pinned memory does not grow with their number.
+  Engine(Connection& server, CopyPool& pool, std::span<const int> ordinals);
 
   [[nodiscard]] std::size_t size() const { return devices_.size(); }
   [[nodiscard]] Device& device(std::size_t index) const { return *devices_[index]; }
-  [[nodiscard]] DeviceGate& gate() const { return gate_; }
+  [[nodiscard]] Heartbeat& heartbeat() const { return heartbeat_; }
   [[nodiscard]] CopyPool& pool() const { return pool_; }
   [[nodiscard]] HostBuffers& host_buffers() { return host_buffers_; }
 
@@ -37,7 +34,7 @@ class Engine {
   void release_memory();
 
  private:
-  DeviceGate& gate_;
+  Heartbeat& heartbeat_;
   CopyPool& pool_;
   std::vector<std::unique_ptr<Device>> devices_;
   HostBuffers host_buffers_;

@@ -56,7 +56,7 @@ void Run::finish(FunctionRef<bool()> feed) {
     if (!moved && pool.helpers() <= few_helpers) moved = pool.help();
     if (moved) {
       last_move = now();
-      engine_.gate().beat();
+      engine_.heartbeat().beat();
     } else if (const double idle = now() - last_move; idle > worker_spin_seconds) {
       if (!pool.help()) nap(std::min(idle / 32, access_.is_paused() ? 5e-3 : 1e-3));
     } else if (idle > polite_seconds) {
@@ -84,7 +84,7 @@ void Run::for_each(std::size_t pieces, FunctionRef<void(std::size_t)> piece) {
     access_.admit(count - 1);
     engine_.pool().for_each(
         count, [&](std::size_t index) { piece(first + index); }, &access_);
-    engine_.gate().beat();
+    engine_.heartbeat().beat();
   }
 }
 

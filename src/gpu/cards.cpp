@@ -5,7 +5,7 @@
 
 #include "cuda/card_rates.hpp"
 #include "cuda/fitness.hpp"
-#include "engine/device_error.hpp"
+#include "device/error.hpp"
 #include "matrix/geometry.hpp"
 #include "router/hardware.hpp"
 
@@ -64,10 +64,9 @@ void Cards::give_up_emulation() {
   warnings.emplace_back("emulated double precision failed its self-test; using the card's own");
 }
 
-Cards choose_cards(const liftblas_device_table& module, const Settings& settings, const Profile* profile,
+Cards choose_cards(std::span<const liftblas_card> visible, const Settings& settings, const Profile* profile,
                    LocalRank place, int passed_over) {
-  int count = 0;
-  check(module, module.count(&count));
+  const auto count = static_cast<int>(visible.size());
   if (count < 1) throw DeviceError(LIFTBLAS_DEVICE_LOST, "there is no card", GpuFault::no_card);
   Cards cards;
   DeviceChoice choice = settings.devices;
@@ -82,7 +81,7 @@ Cards choose_cards(const liftblas_device_table& module, const Settings& settings
   for (const int ordinal : own) {
     cards.has_alternative = takes_one && !cards.ordinals.empty();
     if (cards.has_alternative) break;
-    check(module, module.describe(ordinal, &card_facts));
+    card_facts = visible[static_cast<std::size_t>(ordinal)];
     if (card_facts.math_modes == 0 || passed_over-- > 0) continue;
     cards.ordinals.push_back(ordinal);
     cards.facts.push_back(card_facts);

@@ -1,6 +1,7 @@
-// Which of a module's devices this process uses, and what it may take of them.
+// Which of the visible cards this process uses, and what it may take of them.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -27,7 +28,7 @@ struct Cards {
 };
 
 // `profile` may be null. The first `passed_over` cards have been found taken. Failures are thrown as DeviceError.
-Cards choose_cards(const liftblas_device_table& module, const Settings& settings, const Profile* profile,
+Cards choose_cards(std::span<const liftblas_card> visible, const Settings& settings, const Profile* profile,
                    LocalRank place, int passed_over = 0);
 
 }  // namespace liftblas

@@ -5,23 +5,13 @@
 
 #include <utility>
 
-#include "gpu/process_end.hpp"
 #include "system/core_rivals.hpp"
 #include "system/log.hpp"
 
 namespace liftblas {
-namespace {
-
-constexpr double exit_patience = 2;
-// By then the process has ended, unless its exit waits for that thread.
-constexpr double exit_seconds = 1;
-
-}  // namespace
 
 Gpu::Gpu(const Settings& settings, GpuOptions options)
-    : settings_(settings), options_(std::move(options)), state_text_("the GPU has not been started") {
-  gate_.after_first_use = options_.register_stop;
-}
+    : settings_(settings), options_(std::move(options)), state_text_("the GPU has not been started") {}
 
 Gpu::~Gpu() {
   become_unavailable(GpuFault::other, "", false);
@@ -38,15 +28,12 @@ liftblas_state Gpu::state() const { return obstacle() || is_forked() ? LIFTBLAS_
 
 const char* Gpu::state_text() const {
   if (state_ == LIFTBLAS_UNAVAILABLE) return state_text_;
-  return is_forked()       ? explanation_of(Reason::forked)
-         : stopped_at_ > 0 ? explanation_of(Reason::exiting)
-                           : state_text_.load();
+  return is_forked() ? explanation_of(Reason::forked) : state_text_.load();
 }
 
 std::optional<Reason> Gpu::obstacle() const {
   if (state_ == LIFTBLAS_UNAVAILABLE) return Reason::no_gpu;
-  if (is_forked_) return Reason::forked;
-  return stopped_at_ > 0 ? std::optional(Reason::exiting) : std::nullopt;
+  return is_forked_ ? std::optional(Reason::forked) : std::nullopt;
 }
 
 std::span<const Card> Gpu::cards() const {
@@ -65,6 +52,8 @@ std::optional<Reason> Gpu::run(const std::shared_ptr<Plan>& plan, SelfTest test,
                                double patience, Shield& shield) {
   const auto job = std::make_shared<Job>();
   job->work = [this, plan, test, host](Job& own) -> std::optional<Reason> {
+    if (const std::optional<Reason> failure = open(own)) return failure;
+    server_->announce_work();
     const int crowd = turn_.crowd();
     RunOptions options = run_options(shared_among(crowd, host).copy_threads);
     options.has_crowd = crowd > 1;
@@ -98,36 +87,13 @@ void Gpu::release_memory(double patience) {
   try {
     const auto job = std::make_shared<Job>();
     job->work = [this](Job& /*job*/) {
-      engine_->release_memory();
+      leave_server();
       return std::nullopt;
     };
     attend(job, patience, shield);
   } catch (const std::bad_alloc&) {
     return;
   }
-}
-
-void Gpu::stop(int status) {
-  const QuietArithmetic arithmetic;
-  if (starter_ == 0 || stopper_.exchange(pthread_self()) != pthread_t{}) return;
-  stopped_at_ = now();
-  gate_.shut();
-  // A child's gate is not empty if the fork could not wait for the worker, whose locks it then has for good.
-  const double deadline =
-      is_hung_ || is_forked() ? 0 : now() + exit_patience + options_.hang_estimates * turn_.estimate();
-  while (!gate_.forks.is_empty() && now() < deadline) nap(1e-3);
-  if (!gate_.forks.is_empty() || is_hung_) ensure_exit(status);
-}
-
-// OpenBLAS does not survive its own teardown while a thread is inside it.
-void Gpu::wait_out_exit() const {
-  const QuietArithmetic arithmetic;
-  while (stopper_ != pthread_self() && now() < stopped_at_ + exit_seconds) nap(0.01);
-}
-
-void Gpu::after_fork_in_child() {
-  is_forked_ = starter_ != 0;
-  gate_.forks.after_fork_in_child();
 }
 
 void Gpu::become_unavailable(GpuFault fault, std::string_view reason, bool warns) {

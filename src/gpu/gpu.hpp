@@ -1,7 +1,7 @@
 // The GPU's life in a process: not started, ready, or given up.
 //
-// Only the worker, a thread of ours, calls the device module, so a device that hangs holds no thread of the program.
-// A caller hands the worker a job and waits, and can meanwhile take a signal or give up.
+// Only the worker, a thread of ours, talks to the server. A caller hands the worker a job and waits, and can meanwhile
+// take a signal or give up.
 #pragma once
 
 #include <sys/types.h>
@@ -30,13 +30,15 @@ struct GpuOptions {
   FirstLook first_look;
   // Cards that fail it at the start are used without emulation.
   SelfTest emulation_test{};
-  // Called whenever the module may have registered a teardown at exit, before which stop() must run.
-  void (*register_stop)() = [] {};
+  // What the GPU must have saved before it is started.
+  double start_seconds = start_up_seconds;
+  // Without a call for so long, the memory is given back; and then the server is left.
   double idle_seconds = 5;
+  double leaving_seconds = seconds_until_idle_server_ends;
   // A job hangs if nothing of it finishes for this long and so many times its estimate, in running time.
   double hang_seconds = 30;
   double hang_estimates = 10;
-  Index slot_bytes = Engine::default_slot_bytes;
+  Index ring_bytes = usual_ring_bytes;
 };
 
 class Gpu {
@@ -56,7 +58,7 @@ class Gpu {
   [[nodiscard]] const char* state_text() const;
   // Before the start: whether it would most likely fail.
   [[nodiscard]] bool seems_absent() const { return !has_started() && options_.first_look.lack != nullptr; }
-  // Like state_text(), but silent on forks and the exit, and with what the first look has found.
+  // Like state_text(), but silent on forks, and with what the first look has found.
   [[nodiscard]] const char* card_text() const { return seems_absent() ? options_.first_look.lack : state_text_.load(); }
   [[nodiscard]] GpuFault fault() const { return seems_absent() ? options_.first_look.fault : fault_.load(); }
   // Why no call can go to the GPU, if so.
@@ -68,17 +70,15 @@ class Gpu {
   [[nodiscard]] Index reserved_bytes() const { return obstacle() ? 0 : reserved_bytes_.load(); }
   [[nodiscard]] double busy_seconds() const { return turn_.busy_seconds(); }
   int join_crowd() { return turn_.join_crowd(); }
-  [[nodiscard]] ForkGate& fork_gate() { return gate_.forks; }
+  // In a forked child, whose parent's threads it still counts on. The child needs one of its own.
+  [[nodiscard]] bool is_inherited() const { return is_forked_ && state_ != LIFTBLAS_UNAVAILABLE; }
 
   void start_now(std::span<const SelfTest> tests);
+  // It also leaves the server, until the next call.
   void release_memory(double patience);
   // Gives the GPU up for good, with a warning.
   void drop(GpuFault fault, std::string_view reason);
-  // For the exit: keeps the worker away from the module, and sends later calls to the CPU.
-  void stop(int status);
-  // Holds back, for a while, any thread but the one that exits.
-  void wait_out_exit() const;
-  void after_fork_in_child();
+  void after_fork_in_child() { is_forked_ = starter_ != 0; }
 
   // These wait for up to `patience` seconds for their turn, and then for their end. They return why they did not
   // succeed. By then no thread of ours touches the caller's memory.
@@ -100,9 +100,12 @@ class Gpu {
   void serve();
   void watch();
   void release_idle_memory();
+  [[nodiscard]] bool is_in_programs_way() const;
+  void leave_server();
   std::optional<Reason> work_on(Job& job);
   Reason note_failure(const DeviceError& error);
   std::optional<Reason> open(Job& job);
+  void connect();
   void open_devices(Job& job);
   bool emulates_rightly(Job& job);
   bool passes(SelfTest test, Job& job, const RunOptions& options);
@@ -113,7 +116,7 @@ class Gpu {
   const Settings& settings_;
   GpuOptions options_;
   Turn turn_;
-  DeviceGate gate_;
+  Heartbeat heartbeat_;
   CopyPool pool_;
   std::atomic<liftblas_state> state_{LIFTBLAS_NOT_STARTED};
   std::atomic<const char*> state_text_;
@@ -124,9 +127,6 @@ class Gpu {
   std::atomic<bool> is_forked_{false};
   std::atomic<bool> is_given_up_{false};
   std::atomic<bool> is_hung_{false};
-  std::atomic<bool> waits_for_loader_{false};
-  std::atomic<double> stopped_at_{0};
-  std::atomic<pthread_t> stopper_{};
   std::atomic<Index> reserved_bytes_{0};
   // Each is written before state_ or has_opened_cards_ makes it known, and not again.
   Cards cards_;
@@ -139,6 +139,8 @@ class Gpu {
   Futex is_watch_over_{0};
 
   // The worker's own.
+  std::optional<ServerAddress> address_;
+  std::optional<Connection> server_;
   std::unique_ptr<Engine> engine_;
   std::vector<SelfTest> passed_tests_;
   int failures_in_a_row_ = 0;

@@ -99,7 +99,6 @@ bool offload(Gpu& gpu, const Operation& operation, const Host& host, Situation s
   }
   std::shared_ptr<Plan> plan;
   if (means_gpu(decision.reason)) run_on_gpu(gpu, operation, host, situation, decision, plan);
-  if (decision.reason == Reason::exiting) gpu.wait_out_exit();
   if (!plan) return false;
   if (means_gpu(decision.reason)) conclude(gpu, *plan, decision);
   const bool is_complete = means_gpu(decision.reason) || plan->recover();

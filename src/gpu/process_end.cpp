@@ -3,14 +3,10 @@
 #include <dirent.h>
 #include <unistd.h>
 
-#include <cstdio>
 #include <memory>
 
-#include "cuda/threads.hpp"
 #include "system/files.hpp"
-#include "system/futex.hpp"
 #include "system/text.hpp"
-#include "system/thread.hpp"
 
 namespace liftblas {
 namespace {
@@ -32,8 +28,7 @@ int count_our_threads() {
     if (to_count(entry->d_name).value_or(getpid()) == getpid()) continue;
     const std::string text = read_file(std::string("/proc/self/task/") + entry->d_name + "/comm").value_or("");
     const std::string_view name = trim(text);
-    count +=
-        name == "liftblas-gpu" || name == "liftblas-copy" || name == "liftblas-idle" || is_driver_thread(name) ? 1 : 0;
+    count += name == "liftblas-gpu" || name == "liftblas-copy" || name == "liftblas-idle" ? 1 : 0;
   }
   return count;
 }
@@ -45,19 +40,6 @@ bool is_program_gone() try {
   return threads > 0 && count_our_threads() == threads && threads_beside_ended_main() == threads;
 } catch (const std::bad_alloc&) {
   return false;
-}
-
-void ensure_exit(int status) {
-  static std::atomic<int> exit_status;
-  exit_status = status;
-  const auto body = [](void* /*argument*/) -> void* {
-    for (int tenth = 0; tenth < 30; ++tenth) nap(0.1);
-    for (FILE* stream : {stdout, stderr}) {
-      if (ftrylockfile(stream) == 0) std::fflush(stream);
-    }
-    _exit(exit_status);
-  };
-  start_thread("liftblas-idle", body, nullptr);
 }
 
 }  // namespace liftblas

@@ -128,7 +128,7 @@ void Script::expect_output(const HostBlock& output) {
 void Script::commit(const HostBlock& output, const DeviceMatrix& from) {
   check_inputs();
   // The steps go first, so that the inputs are copied while the card works.
-  while (pipeline_.advance()) run_.engine().gate().beat();
+  while (pipeline_.advance()) run_.engine().heartbeat().beat();
   commitment_.begin(run_);
   if (!whole(output).empty()) pipeline_.download({output, whole(output), from, pipeline_.added(), false, &outputs_});
 }

@@ -6,7 +6,6 @@
 #include "gpu/gpu.hpp"
 #include "system/caught_signals.hpp"
 #include "system/core_rivals.hpp"
-#include "system/errand.hpp"
 
 namespace liftblas {
 namespace {
@@ -16,7 +15,6 @@ constexpr double poll_seconds = 0.02;
 constexpr double seconds_between_pauses = 0.1;
 // Beyond this, the time that a wake-up takes no longer shows.
 constexpr double longest_spin = 5e-3;
-constexpr double patience_with_loader = 3;
 
 }  // namespace
 
@@ -73,20 +71,12 @@ std::optional<Reason> Gpu::wait_for_end(Job& job, Shield& shield) {
 }
 
 std::optional<Reason> Gpu::reason_to_leave() {
-  if (stopped_at_ > 0) return Reason::exiting;
   if (is_hung_) return Reason::device_error;
-  const double silence = turn_.silence(gate_.beats());
-  // A constructor holds the loader's lock, which the worker needs to start and a module may need at any time.
-  if (waits_for_loader_) {
-    const bool is_hopeless = silence > patience_with_loader || (silence > 2 * poll_seconds && is_inside_loader());
-    return is_hopeless ? std::optional(Reason::busy) : std::nullopt;
-  }
-  const double allowance = options_.hang_estimates * turn_.estimate();
-  if (silence > patience_with_loader + allowance && is_inside_loader()) return Reason::busy;
-  if (silence <= options_.hang_seconds + allowance) return {};
+  if (turn_.silence(heartbeat_.beats()) <= options_.hang_seconds + options_.hang_estimates * turn_.estimate())
+    return {};
   is_hung_ = true;
-  gate_.forks.note_stuck();
   drop(GpuFault::other, "the device has stopped answering");
+  heartbeat_.kill_server();
   return Reason::device_error;
 }
 

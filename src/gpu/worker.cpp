@@ -1,12 +1,13 @@
 // The worker's side: starting the GPU, testing it, running jobs, and giving memory back.
+#include <unistd.h>
+
 #include <cstdlib>
 #include <utility>
 
 #include "cuda/deny_list.hpp"
-#include "cuda/module_search.hpp"
 #include "gpu/gpu.hpp"
 #include "gpu/process_end.hpp"
-#include "system/errand.hpp"
+#include "system/loaded_objects.hpp"
 #include "system/log.hpp"
 #include "system/thread.hpp"
 
@@ -14,6 +15,15 @@ namespace liftblas {
 namespace {
 
 constexpr int most_failures_in_a_row = 3;
+
+// A context takes the program far longer than this after it has loaded the driver.
+constexpr double seconds_between_looks_for_cuda = 0.02;
+
+bool has_program_loaded_cuda() {
+  return find_object([](const LoadedObject& object) { return object.soname() == "libcuda.so.1"; }).has_value();
+}
+
+bool has_exclusive(const Cards& cards) { return std::ranges::any_of(cards.facts, &liftblas_card::is_exclusive); }
 
 template <auto body>
 void* thread_of(void* gpu) {
@@ -26,15 +36,11 @@ void* thread_of(void* gpu) {
 bool Gpu::start_threads() {
   const std::lock_guard lock(threads_mutex_);
   if (!watcher_) watcher_ = start_thread("liftblas-idle", thread_of<&Gpu::watch>, this);
-  if (watcher_ && !worker_) {
-    worker_ = start_thread("liftblas-gpu", thread_of<&Gpu::serve>, this);
-    const ForkGate::Inside inside(gate_.forks);
-    if (worker_) options_.register_stop();
-  }
+  if (watcher_ && !worker_) worker_ = start_thread("liftblas-gpu", thread_of<&Gpu::serve>, this);
   return worker_.has_value();
 }
 
-// A thread of its own, since the worker may hang.
+// A thread of its own, since the worker may be waiting for the server.
 void Gpu::watch() {
   for (wait_while(is_watch_over_, 0, 1); is_watch_over_ == 0; wait_while(is_watch_over_, 0, 1)) {
     turn_.tick();
@@ -43,27 +49,44 @@ void Gpu::watch() {
 }
 
 void Gpu::serve() {
-  double idle_at = 0;
+  double latest_job = 0;
   for (bool spins = false; state_ != LIFTBLAS_UNAVAILABLE || !turn_.close();) {
-    const double seconds = reserved_bytes_ > 0 ? std::max(idle_at - now(), 0.01) : 3600;
+    const double due = latest_job + (reserved_bytes_ > 0 ? options_.idle_seconds : options_.leaving_seconds);
+    const double seconds = !server_                ? 3600
+                           : has_exclusive(cards_) ? seconds_between_looks_for_cuda
+                                                   : std::max(due - now(), 0.01);
     const std::shared_ptr<Job> job = turn_.wait_for_job(seconds, std::exchange(spins, false));
-    if (!job && reserved_bytes_ > 0 && now() >= idle_at) release_idle_memory();
+    if (!job && server_) {
+      if (reserved_bytes_ > 0 && now() >= due) release_idle_memory();
+      if (now() >= latest_job + options_.leaving_seconds || is_in_programs_way()) leave_server();
+    }
     if (!job) continue;
     job->failure = work_on(*job);
-    reserved_bytes_ = engine_ ? engine_->reserved_bytes() : 0;
+    if (!engine_) leave_server();
     const bool has_leftovers = engine_ && engine_->has_leftovers();
-    if (!has_leftovers) gate_.beat();
+    if (engine_ && !has_leftovers && server_->should_yield_memory()) engine_->release_memory();
+    reserved_bytes_ = engine_ ? engine_->reserved_bytes() : 0;
+    if (!has_leftovers) heartbeat_.beat();
     turn_.release(has_leftovers);
     job->is_over = 1;
     wake(job->is_over);
-    idle_at = now() + options_.idle_seconds;
+    latest_job = now();
     spins = job->has_spare_core;
   }
   // Where there is no driver, no thread is left.
   if (!engine_ && fault_ == GpuFault::no_driver) is_watch_over_ = 1;
   wake(is_watch_over_);
-  // Closing a device that hangs would only hold this thread inside the driver.
-  if (!is_hung_) engine_.reset();
+  leave_server();
+}
+
+// A card in an exclusive mode has room for one process.
+bool Gpu::is_in_programs_way() const { return has_exclusive(cards_) && has_program_loaded_cuda(); }
+
+void Gpu::leave_server() {
+  engine_.reset();
+  if (server_) server_->tell({Verb::leave});
+  server_.reset();
+  reserved_bytes_ = 0;
 }
 
 // Callers need not wait for their turn meanwhile, since this is no job.
@@ -81,6 +104,7 @@ void Gpu::release_idle_memory() {
 std::optional<Reason> Gpu::work_on(Job& job) {
   if (const std::optional<Reason> reason = obstacle()) return reason;
   try {
+    if (server_ && (address_->user != geteuid() || is_in_programs_way())) leave_server();
     if (engine_) engine_->clear_leftovers([&] { return job.access.is_closed(); });
     return job.access.is_closed() ? Reason::busy : job.work(job);
   } catch (const Declined& declined) {
@@ -102,47 +126,56 @@ Reason Gpu::note_failure(const DeviceError& error) {
 }
 
 std::optional<Reason> Gpu::open(Job& job) {
-  if (state_ == LIFTBLAS_READY) return {};
+  if (state_ == LIFTBLAS_READY && engine_) return {};
   if (now() < next_start_) return Reason::no_memory;
-  waits_for_loader_ = true;
-  wait_for_loader();
-  gate_.beat();
-  waits_for_loader_ = false;
+  if (has_opened_cards_ && is_in_programs_way()) return Reason::busy;
   try {
-    open_devices(job);
+    engine_.reset();
+    if (!server_) connect();
+    if (has_opened_cards_) {
+      engine_ = std::make_unique<Engine>(*server_, pool_, cards_.ordinals);
+    } else {
+      open_devices(job);
+    }
     return obstacle();
   } catch (const DeviceError& error) {
     if (error.status() == LIFTBLAS_DEVICE_OUT_OF_MEMORY) {
-      fault_ = GpuFault::card_full;
-      state_text_ = "the card is full or taken by another program; it will be tried again";
       next_start_ = now() + start_delay_;
       start_delay_ = std::min(2 * start_delay_, 60.0);
+      if (has_opened_cards_) return Reason::no_memory;
+      fault_ = error.fault() == GpuFault::no_server ? GpuFault::no_server : GpuFault::card_full;
+      state_text_ = fault_ == GpuFault::no_server
+                        ? "the host has no room for liftblas-server; it will be tried again"
+                        : "the card is full or taken by another program; it will be tried again";
     } else if (error.status() == LIFTBLAS_DEVICE_LOST || ++failures_in_a_row_ == most_failures_in_a_row) {
       // Having no GPU is nothing to warn of, unless the user has named a module or we turn a card down.
       const bool is_turned_down = error.fault() == GpuFault::driver_denied || error.fault() == GpuFault::library_unfit;
-      become_unavailable(error.fault(), error.what(), !settings_.device_module.empty() || is_turned_down);
+      become_unavailable(error.fault(), error.what(),
+                         !settings_.device_module.empty() || is_turned_down || has_opened_cards_);
     }
     return obstacle().value_or(Reason::no_memory);
   }
 }
 
+// The variables that choose cards are read once, at the first call for the GPU.
+void Gpu::connect() {
+  if (!address_ || address_->user != geteuid()) {
+    address_.emplace(options_.module_folder, settings_.device_module, options_.place);
+    dismiss_unwanted_server(*address_);
+  }
+  server_.emplace(*address_, heartbeat_, options_.ring_bytes);
+}
+
 void Gpu::open_devices(Job& job) {
-  const liftblas_device_table* const module = gate_.pass([&] {
-    const liftblas_device_table& loaded =
-        load_device_module(settings_.device_module, options_.module_folder, options_.first_look.lack == nullptr);
-    options_.register_stop();
-    gate_.beat();
-    return &loaded;
-  });
+  const std::vector<liftblas_card> visible = server_->cards();
   for (int passed_over = 0; !engine_; ++passed_over) {
-    cards_ = gate_.pass([&] {
-      return choose_cards(*module, settings_, options_.profile ? &*options_.profile : nullptr, options_.place,
-                          passed_over);
-    });
+    cards_ =
+        choose_cards(visible, settings_, options_.profile ? &*options_.profile : nullptr, options_.place, passed_over);
     refuse_if_denied(cards_.facts[0], settings_.denied_drivers);
     has_found_card_ = true;
     try {
-      engine_ = std::make_unique<Engine>(*module, gate_, pool_, cards_.ordinals, options_.slot_bytes);
+      if (is_in_programs_way()) throw DeviceError(LIFTBLAS_DEVICE_OUT_OF_MEMORY, "the card is the program's");
+      engine_ = std::make_unique<Engine>(*server_, pool_, cards_.ordinals);
     } catch (const DeviceError& error) {
       if (error.status() != LIFTBLAS_DEVICE_OUT_OF_MEMORY || !cards_.has_alternative) throw;
     }

@@ -162,14 +162,7 @@ liftblas_step_outcome Solver::run_step(liftblas_step step, bool may_fail) {
   liftblas_step_outcome outcome{};
   Line label;
   label << step.type << step_names[step.kind] << " m=" << step.a.rows << " n=" << step.a.cols;
-  const auto launch = [&](Device& device) {
-    try {
-      outcome = device.run_step(step);
-    } catch (const DeviceError& error) {
-      if (!may_fail || error.status() != LIFTBLAS_DEVICE_FAILED) throw;
-      outcome.info = -1;
-    }
-  };
+  const auto launch = [&](Device& device) { outcome = device.run_step(step, may_fail); };
   compute({.launch = launch, .label = std::string(label.text())});
   wait();
   return outcome;

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "liftblas_device.h"
+#include "device/table.hpp"
 #include "router/machine.hpp"
 
 namespace liftblas {

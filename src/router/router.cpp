@@ -21,8 +21,7 @@ constexpr std::array<ReasonText, reason_count> reason_texts{{
     {"busy", "another thread had the GPU, or the loader that its start needs"},
     {"no-memory", "there was too little memory for the GPU route"},
     {"no-gpu", "no GPU is usable"},
-    {"forked", "the process was forked from one that had used the GPU"},
-    {"exiting", "the process was exiting"},
+    {"forked", "the process was forked in mid-call, or without the C library's fork"},
     {"rounding-mode", "the program has chosen a rounding mode that the GPU would ignore"},
     {"no-solver", "the GPU's solver library is missing, or cannot take this call"},
     {"unfit-input", "the data are not finite, or their sizes do not suit the GPU's solver or its emulation"},
@@ -50,7 +49,7 @@ Reason compare(const Decision& decision, const Situation& situation) {
   if (situation.mode == LIFTBLAS_GPU_ALWAYS) return Reason::always;
   if (decision.gpu_seconds * safety_factor >= decision.cpu_seconds) return Reason::cpu_faster;
   const double savings = situation.savings_passed_up + decision.cpu_seconds - decision.gpu_seconds;
-  if (situation.mode == LIFTBLAS_GPU_AUTO && !situation.has_started && savings < start_up_seconds)
+  if (situation.mode == LIFTBLAS_GPU_AUTO && !situation.has_started && savings < situation.start_seconds)
     return Reason::start_up;
   const bool is_worth_waiting = (decision.gpu_seconds + situation.busy_seconds) * safety_factor < decision.cpu_seconds;
   return is_worth_waiting ? Reason::faster : Reason::busy;

@@ -25,7 +25,6 @@ enum class Reason : std::uint8_t {
   // for the CPU, from the circumstances
   no_gpu,
   forked,
-  exiting,
   rounding_mode,
   no_solver,
   unfit_input,
@@ -54,6 +53,9 @@ inline constexpr double safety_factor = 1.4;
 inline constexpr double least_gpu_seconds = 110e-6;
 // The driver, a context, the libraries and their first kernels.
 inline constexpr double start_up_seconds = 0.6;
+// With a server that was started ahead, and with one that a forked worker's parent has started.
+inline constexpr double start_ahead_seconds = 5e-3;
+inline constexpr double joining_seconds = 0.1;
 // In `auto`, a call with a steady route is for the GPU only from this time on the CPU, since it may have to start it.
 inline constexpr double least_steady_seconds = 20e-3;
 
@@ -80,6 +82,7 @@ class Costs {
 struct Situation {
   liftblas_gpu_mode mode = LIFTBLAS_GPU_AUTO;
   bool has_started = false;
+  double start_seconds = start_up_seconds;
   // What the GPU would have saved on earlier calls, had it been started.
   double savings_passed_up = 0;
   // Until another caller is done with the GPU.

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "device/table.hpp"
 #include "liftblas.h"
-#include "liftblas_device.h"
 #include "matrix/types.hpp"
 
 namespace liftblas {

@@ -4,7 +4,7 @@ namespace liftblas {
 namespace {
 
 constinit ForkGate loading, listing;
-ForkHandlers other_handlers;
+constinit ForkHandlers other_handlers;
 std::atomic<bool> was_forked_while_loading;
 
 void shut_gates() {

@@ -6,9 +6,9 @@
 namespace liftblas {
 
 struct ForkHandlers {
-  void (*before)();
-  void (*in_parent)();
-  void (*in_child)();
+  void (*before)() = [] {};
+  void (*in_parent)() = [] {};
+  void (*in_child)() = [] {};
 };
 
 // For whoever may load a library.

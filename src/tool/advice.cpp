@@ -22,8 +22,6 @@ const char* remedy_for(Reason reason) {
     case Reason::start_up: return "do more such work in one process";
     case Reason::busy: return "call from fewer threads at once";
     case Reason::no_memory: return "free the card's memory, or lift LIFTBLAS_DEVICE_MEMORY";
-    case Reason::forked:
-      return "start workers afresh, as Python's spawn and R's makeCluster do, or before the first large call";
     case Reason::rounding_mode: return "round to nearest during these calls";
     case Reason::no_solver:
       return "`liftblas doctor` says whether cuSOLVER is missing; left eigenvectors always stay on the CPU";

@@ -112,9 +112,8 @@ class Timer {
   }
 
   Verdict verdict_on(const LapackProblem& problem) {
-    const Cards cards = choose_cards(device_module(), settings_, nullptr, {});
-    Engine& engine =
-        engine_ ? *engine_ : engine_.emplace(device_module(), gate_, pool_, std::vector{cards.ordinals[0]});
+    const Cards cards = choose_cards(server().cards(), settings_, nullptr, {});
+    Engine& engine = engine_ ? *engine_ : engine_.emplace(server(), pool_, std::vector{cards.ordinals[0]});
     const Verdict verdict = check_residual(engine, problem, cards.rates[0].memory_bytes,
                                            {.threads = describe_this_host(nullptr).copy_threads, .math = cards.math});
     engine.device(0).release();
@@ -154,7 +153,6 @@ class Timer {
   Workload workload_{cpu_library().blas};
   // These wait for the first LAPACK routine.
   std::optional<LapackLibrary> lapack_;
-  DeviceGate gate_;
   CopyPool pool_;
   std::optional<Engine> engine_;
 };

@@ -27,9 +27,6 @@ struct RunFlags {
 
 int run(const std::vector<std::string>& command, const RunFlags& flags, bool as_json);
 
-// For run: succeeds if the GPU starts, and otherwise says why not.
-int probe();
-
 // For the Python package: the report between two states of a ledger, which are on standard input.
 struct ReportOptions {
   std::string subject;

@@ -9,12 +9,21 @@
 #include "tool/installation.hpp"
 #include "tool/lookup.hpp"
 #include "tool/output.hpp"
-#include "tool/solver_support.hpp"
 #include "tool/subprocess.hpp"
 #include "workload/lapack_text.hpp"
 
 namespace liftblas::tool {
 namespace {
+
+std::optional<std::string> why_unsupported(int ordinal, liftblas_step_kind kind) {
+  // Preparing reads no data.
+  const liftblas_matrix square{nullptr, 32, 32, 32};
+  std::string objection;
+  const bool is_supported = Device(server(), 0, ordinal, 4096)
+                                .prepare_step({.kind = kind, .type = 'd', .a = square, .b = square}, &objection)
+                                .has_value();
+  return is_supported ? std::nullopt : std::optional(objection);
+}
 
 class Examination {
  public:
@@ -22,7 +31,6 @@ class Examination {
     note("library", "library", library_folder());
     // It throws if the libraries do not load.
     const Library library;
-    // First, while this process has no CUDA to fork with.
     const std::optional<Lookup> lookup = program.empty() ? std::nullopt : std::optional(look_up_blas(program));
     examine_system_libraries(!lookup && !is_python_package());
     examine_cpu_blas();
@@ -111,7 +119,7 @@ class Examination {
 
   // The text of the solver's row.
   std::string examine_solver(Gpu& gpu, int ordinal) {
-    if (const auto reason = why_unsupported(device_module(), ordinal, LIFTBLAS_STEP_GETRF)) {
+    if (const auto reason = why_unsupported(ordinal, LIFTBLAS_STEP_GETRF)) {
       add_problem("products run on the GPU, but LAPACK's routines cannot: " + *reason, fix_for_missing_solver);
       return "missing";
     }
@@ -119,7 +127,7 @@ class Examination {
     gpu.start_now(std::array{solve.call().self_test()});
     if (gpu.state() != LIFTBLAS_READY) return "failed";
     // Debian's and Ubuntu's cuSOLVER is too old for it, so its lack is no problem that a user could fix.
-    const auto reason = why_unsupported(device_module(), ordinal, LIFTBLAS_STEP_GEEV);
+    const auto reason = why_unsupported(ordinal, LIFTBLAS_STEP_GEEV);
     return reason ? "passed; geev stays on the CPU (" + *reason + ")" : "passed";
   }
 
@@ -129,7 +137,7 @@ class Examination {
     std::string solver = "not tested";
     GpuFault fault = GpuFault::other;
     try {
-      for (const liftblas_card& card : visible_cards()) {
+      for (const liftblas_card& card : server().cards()) {
         if (facts_["cards"].empty()) note("driver", "driver", card.driver_version);
         rows_.push_back({"device " + std::to_string(facts_["cards"].size()),
                          std::string(card.name) + ", " + std::to_string(card.memory_bytes >> 20) +
@@ -139,7 +147,7 @@ class Examination {
                                    {"compute_capability", card.compute_capability},
                                    {"fp64_ratio", card.fp64_ratio}});
       }
-      const Cards chosen = choose_cards(device_module(), loader_.settings, nullptr, {});
+      const Cards chosen = choose_cards(server().cards(), loader_.settings, nullptr, {});
       for (const std::string& warning : chosen.warnings) add_problem(warning, "correct or remove that setting");
       Gpu gpu(loader_.settings, {.module_folder = library_folder()});
       gpu.start_now(std::array{product_self_test(Type::d), product_self_test(Type::s)});

@@ -36,7 +36,7 @@ Target target_for(const std::string& card, const Settings& settings, const Profi
   };
   if (!card.empty()) return imagined(card_called(card), "");
   try {
-    const Cards cards = choose_cards(device_module(), settings, profile, local_rank());
+    const Cards cards = choose_cards(server().cards(), settings, profile, local_rank());
     refuse_if_denied(cards.facts[0], settings.denied_drivers);
     return {cards.rates, cards.description()};
   } catch (const DeviceError& error) {

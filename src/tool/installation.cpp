@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "cuda/module_search.hpp"
 #include "engine/device.hpp"
 #include "fallback/binding/discovery.hpp"
 #include "fallback/supplied/thread_controls.hpp"
@@ -75,23 +74,17 @@ Host describe_this_host(const Profile* profile) {
   return host;
 }
 
-const liftblas_device_table& device_module() {
-  return load_device_module(load_settings().settings.device_module, library_folder());
-}
-
-std::vector<liftblas_card> visible_cards() {
-  const liftblas_device_table& module = device_module();
-  int count = 0;
-  check(module, module.count(&count));
-  std::vector<liftblas_card> cards(static_cast<std::size_t>(count));
-  for (int ordinal = 0; ordinal < count; ++ordinal) check(module, module.describe(ordinal, &cards[ordinal]));
-  return cards;
+Connection& server() {
+  static Heartbeat heartbeat;
+  static Connection connection(ServerAddress(library_folder(), load_settings().settings.device_module, local_rank()),
+                               heartbeat);
+  return connection;
 }
 
 void choose_devices(const std::string& devices) {
   std::vector<liftblas_card> cards;
   try {
-    cards = visible_cards();
+    cards = server().cards();
   } catch (const DeviceError& error) {
     throw Failure(no_gpu, "there is no device " + devices + ", nor any other: " + error.what());
   }

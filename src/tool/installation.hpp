@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "device/connection.hpp"
 #include "fallback/binding/library.hpp"
 #include "gpu/cards.hpp"
 #include "settings/loader.hpp"
@@ -49,8 +50,7 @@ const CpuLibrary& cpu_library();
 Host describe_this_host(const Profile* profile);
 
 // These throw DeviceError.
-const liftblas_device_table& device_module();
-std::vector<liftblas_card> visible_cards();
+Connection& server();
 
 // Sets LIFTBLAS_DEVICES, or throws Failure with the devices that there are.
 void choose_devices(const std::string& devices);

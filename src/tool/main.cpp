@@ -98,7 +98,6 @@ class CommandLine {
   }
 
   void add_internal_commands() {
-    add("probe", "", probe).group("");
     CLI::App& reporter = add("report", "", [this] { return report_between(report_); });
     reporter.group("");
     reporter.add_option("SUBJECT", report_.subject);

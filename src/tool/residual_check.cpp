@@ -1,6 +1,6 @@
 #include "tool/residual_check.hpp"
 
-#include "engine/device_error.hpp"
+#include "device/error.hpp"
 
 namespace liftblas::tool {
 

@@ -8,6 +8,7 @@
 #include "blas/self_test.hpp"
 #include "cuda/fixes.hpp"
 #include "gpu/gpu.hpp"
+#include "gpu/launch.hpp"
 #include "system/clock.hpp"
 #include "system/files.hpp"
 #include "system/log.hpp"
@@ -21,9 +22,6 @@
 
 namespace liftblas::tool {
 namespace {
-
-// Beyond the time after which the library itself gives up on a card.
-constexpr double probe_seconds = 120;
 
 void add_to_list(const char* variable, const std::string& entries, bool at_front) {
   const std::string old = environment(variable);
@@ -93,10 +91,13 @@ class Warnings {
   std::string path_ = std::filesystem::absolute(std::filesystem::temp_directory_path()) / "liftblas-log-XXXXXX";
 };
 
-// In a process of its own, since the program must not inherit CUDA.
-void require_gpu() {
-  const Captured probe = capture({"/proc/self/exe", "probe"}, probe_seconds);
-  if (!probe.has_succeeded) throw Failure(no_gpu, "a GPU is required, but " + std::string(trim(probe.output)));
+void require_gpu(const Settings& settings) {
+  Gpu gpu(settings, {.module_folder = library_folder(), .place = local_rank()});
+  if (settings.gpu == LIFTBLAS_GPU_OFF)
+    throw Failure(no_gpu, std::string("a GPU is required, but ") + explanation_of(Reason::off));
+  gpu.start_now(std::array{product_self_test(Type::d)});
+  if (gpu.state() != LIFTBLAS_READY)
+    throw Failure(no_gpu, std::string("a GPU is required, but ") + gpu.state_text() + ". Fix: " + fix_for(gpu.fault()));
 }
 
 int run_with_summary(const std::vector<std::string>& command, const KnownCard* card, bool as_json) {
@@ -127,24 +128,16 @@ int run_with_summary(const std::vector<std::string>& command, const KnownCard* c
 int run(const std::vector<std::string>& command, const RunFlags& flags, bool as_json) {
   if (command.empty()) throw Failure(bad_usage, "run needs a program, as in: liftblas run octave script.m");
   const KnownCard* const card = card_called(flags.card);
-  if (flags.requires_gpu || load_settings().settings.requires_gpu) require_gpu();
+  const Settings settings = load_settings().settings;
+  const bool has_summary = flags.with_summary || card != nullptr;
+  if (flags.requires_gpu || settings.requires_gpu) require_gpu(settings);
+  start_server_ahead(settings, library_folder(), !has_summary);
   preload_guest();
   let_sanitized_programs_start();
   let_openblas_sleep_sooner();
   if (flags.wants_huge_pages && can_ask_for_huge_pages())
     add_to_list("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", false);
-  return flags.with_summary || card != nullptr ? run_with_summary(command, card, as_json) : replace_process(command);
-}
-
-int probe() {
-  const Settings settings = load_settings().settings;
-  Gpu gpu(settings, {.module_folder = library_folder(), .place = local_rank()});
-  if (settings.gpu != LIFTBLAS_GPU_OFF) gpu.start_now(std::array{product_self_test(Type::d)});
-  if (gpu.state() == LIFTBLAS_READY) return success;
-  std::cout << (settings.gpu == LIFTBLAS_GPU_OFF ? explanation_of(Reason::off)
-                                                 : gpu.state_text() + std::string(". Fix: ") + fix_for(gpu.fault()))
-            << std::flush;
-  return no_gpu;
+  return has_summary ? run_with_summary(command, card, as_json) : replace_process(command);
 }
 
 }  // namespace liftblas::tool

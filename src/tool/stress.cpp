@@ -17,7 +17,7 @@ namespace {
 // Each product works in the next stretch of a large allocation. LAPACK's routines take turns between them.
 class Stress {
  public:
-  Stress(const Cards& cards, const StressOptions& options) : engine_(device_module(), gate_, pool_, cards.ordinals) {
+  Stress(const Cards& cards, const StressOptions& options) : engine_(server(), pool_, cards.ordinals) {
     // The module's libraries need some room of their own.
     double free = INFINITY;
     for (std::size_t i = 0; i < engine_.size(); ++i)
@@ -70,7 +70,6 @@ class Stress {
     tiled->run(run, committed, offset);
   }
 
-  DeviceGate gate_;
   CopyPool pool_;
   Engine engine_;
   int threads_ = describe_this_host(nullptr).copy_threads;
@@ -83,7 +82,7 @@ class Stress {
 
 Cards usable_cards() {
   try {
-    return choose_cards(device_module(), load_settings().settings, nullptr, {});
+    return choose_cards(server().cards(), load_settings().settings, nullptr, {});
   } catch (const DeviceError& error) {
     throw Failure(no_gpu, std::string("there is no GPU to stress: ") + error.what());
   }

@@ -40,9 +40,9 @@ struct LapackSample {
 double share_of_cores(int threads) {
   const std::clock_t used_before = std::clock();
   const double begin = now();
-  std::vector<std::jthread> spinners;
-  for (int i = 0; i < threads; ++i) {
-    spinners.emplace_back([begin] {
+  std::vector<std::jthread> spinners(threads);
+  for (std::jthread& spinner : spinners) {
+    spinner = std::jthread([begin] {
       while (now() < begin + 0.1) continue;
     });
   }
@@ -54,7 +54,7 @@ class Tuner {
  public:
   Tuner() {
     if (!library_.start_gpu()) throw Failure(no_gpu, "there is no GPU to tune for: " + library_.status_reason());
-    const Cards cards = choose_cards(device_module(), load_settings().settings, nullptr, {});
+    const Cards cards = choose_cards(server().cards(), load_settings().settings, nullptr, {});
     card_ = cards.rates[0];
     card_name_ = cards.facts[0].name;
     library_.set_mode(LIFTBLAS_GPU_ALWAYS);

@@ -9,8 +9,8 @@
 
 #include "blas/cpu_blas.hpp"
 #include "blas/shape.hpp"
+#include "device/table.hpp"
 #include "engine/copy_pool.hpp"
-#include "liftblas_device.h"
 #include "system/function_ref.hpp"
 
 namespace liftblas {

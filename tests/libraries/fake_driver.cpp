@@ -2,7 +2,6 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
-#include <cstdio>
 #include <cstdlib>
 
 namespace {
@@ -22,7 +21,6 @@ int answer(int* place, int value) {
 #pragma GCC visibility push(default)
 extern "C" {
 int cuInit(unsigned /*flags*/) {
-  std::fputs("cuInit\n", stderr);
   if (const char* const awaited = std::getenv("FAKE_INIT_AWAITS")) {
     for (int tries = 0; dlopen(awaited, RTLD_NOW | RTLD_NOLOAD) == nullptr; usleep(10'000)) {
       if (++tries == 2000) return 999;

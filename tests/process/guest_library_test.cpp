@@ -32,10 +32,10 @@ TEST(GuestLibrary, NeedsOnlyLibcAndLoadsNothingUntilItIsCalled) {
 }
 
 TEST(GuestLibrary, ExportsNoBlasName) {
-  EXPECT_TRUE(succeeds(
-      "diff <(nm -D --defined-only --format=just-symbols " + guest_library +
-      " | sort) <({ echo __gmon_start__;"
-      " grep -o 'liftblas_[a-z_]*(' $SOURCE/../include/liftblas.h | tr -d '('; echo liftblas_keep_ledger; } | sort)"));
+  EXPECT_TRUE(succeeds("diff <(nm -D --defined-only --format=just-symbols " + guest_library +
+                       " | sort) <({ echo __gmon_start__;"
+                       " grep -o 'liftblas_[a-z_]*(' $SOURCE/../include/liftblas.h | tr -d '('; echo "
+                       "liftblas_keep_ledger; echo liftblas_start_server_ahead; } | sort)"));
   EXPECT_TRUE(succeeds(on_openblas + with_guest + "portable-scenario no_name_of_another_blas"));
 }
 

@@ -42,25 +42,22 @@ TEST(Libraries, ExportTheListAndNothingElse) {
 
 TEST(InProcess, AFirstCallFromAConstructorMayRaceAnotherThreads) {
   for (const std::string delay : {"0", "100000"}) EXPECT_TRUE(succeeds("scenario first_call_in_constructor " + delay));
-  EXPECT_TRUE(succeeds("scenario gpu_start_behind_constructor"));
 }
 
 TEST(InProcess, AConstructorMayWaitForACallerOnceAllIsLoaded) {
   EXPECT_TRUE(succeeds("scenario constructor_waits_for_caller"));
 }
 
-TEST(InProcess, AGpuStartThatCannotHaveTheLoaderIsPutOff) {
-  EXPECT_TRUE(succeeds("scenario constructor_waits_for_gpu_start", {"reason=busy"}, {"warning"}, 30));
-}
+TEST(InProcess, TheGpusStartDoesNotNeedTheLoader) { EXPECT_TRUE(succeeds("scenario constructor_waits_for_gpu_start")); }
 
-TEST(InProcess, AChildUsesTheGpuOnlyIfItsParentHadNot) {
+TEST(InProcess, AForkedChildUsesTheGpuToo) {
   EXPECT_TRUE(succeeds("scenario fork_before_and_after", {"reason=forked"}));
 }
 
 TEST(InProcess, AForkMayComeInMidCall) { EXPECT_TRUE(succeeds(over_netlib + "scenario fork_during_calls")); }
 
 TEST(InProcess, CallsMayComeFromExitHandlersAndDestructors) {
-  EXPECT_TRUE(succeeds("scenario calls_at_exit", {"reason=exiting"}));
+  EXPECT_TRUE(succeeds("scenario calls_at_exit"));
   EXPECT_TRUE(succeeds("scenario first_call_at_exit"));
 }
 
@@ -169,10 +166,10 @@ TEST(InProcess, FrontsOfBothWidthsShareOneCore) {
 }
 
 TEST(InProcess, ALogThatCannotGrowSparesTheProgramAndLosesNoWarning) {
-  EXPECT_TRUE(
-      succeeds("head -c 5000 /dev/zero >log\n"
-               "(ulimit -f 4; LIFTBLAS_LOG_FILE=$PWD/log LIFTBLAS_MATH=typo scenario multiply) 2>&1 | cat",
-               {"warning: LIFTBLAS_MATH=typo"}, {"route="}));
+  EXPECT_TRUE(succeeds(
+      "head -c 5000 /dev/zero >log\n"
+      "(ulimit -f 4; LIFTBLAS_GPU=off LIFTBLAS_LOG_FILE=$PWD/log LIFTBLAS_MATH=typo scenario multiply) 2>&1 | cat",
+      {"warning: LIFTBLAS_MATH=typo"}, {"route="}));
 }
 
 TEST(InProcess, APipeWithoutAReaderSparesTheProgram) {

@@ -16,7 +16,7 @@ TEST(LapackHazards, AHandlerMayJumpOutOfACall) {
   EXPECT_TRUE(succeeds("LIFTBLAS_SIM_COMPUTE_DELAY=200000 scenario lapack_handler_jumps_out"));
 }
 
-TEST(LapackHazards, AForkedChildSolvesOnTheCpu) { EXPECT_TRUE(succeeds("scenario lapack_fork", {"forked"}, {})); }
+TEST(LapackHazards, AForkedChildSolvesOnTheGpu) { EXPECT_TRUE(succeeds("scenario lapack_fork")); }
 
 TEST(LapackHazards, ThreadsTakeTurns) { EXPECT_TRUE(succeeds("scenario lapack_threads")); }
 

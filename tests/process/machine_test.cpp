@@ -8,6 +8,7 @@ namespace {
 // A copy of the library beside a driver and CUDA modules of the test's making.
 const std::string with_fake_driver =
     "unset LIFTBLAS_DEVICE_MODULE; CUDA_VISIBLE_DEVICES=; mkdir lib; cp $LIB/libblas.so.3 $LIB/libliftblas-core.so.2 "
+    "$LIB/liftblas-server "
     "lib; cp "
     "$TESTS/libfake-driver.so lib/libcuda.so.1\n"
     "LD_LIBRARY_PATH=$PWD/lib:$LD_LIBRARY_PATH; module() { cp $TESTS/libsimulated-device.so lib/libliftblas-cuda$1.so; "
@@ -19,11 +20,10 @@ void expect_silent_cpu(const std::string& prefix, const std::string& reason) {
   EXPECT_EQ(outcome.count("liftblas: "), 0) << outcome.output;
   EXPECT_EQ(outcome.count("status=2 " + reason), 1) << outcome.output;
   EXPECT_EQ(outcome.count("has_cublas=0"), 1);
-  EXPECT_LE(outcome.count("cuInit\n"), 1);
 }
 
 TEST(Machine, WithoutADriverOrAVisibleCardItIsASilentCpuBlas) {
-  expect_silent_cpu("unset LIFTBLAS_DEVICE_MODULE; HIDE='libcuda.so.1' LD_PRELOAD=$TESTS/libhide-libraries.so",
+  expect_silent_cpu("unset LIFTBLAS_DEVICE_MODULE; touch libcuda.so.1; LD_LIBRARY_PATH=$PWD:$LD_LIBRARY_PATH",
                     "no NVIDIA driver is installed");
   if (on_real_gpu()) expect_silent_cpu("CUDA_VISIBLE_DEVICES=", "the NVIDIA driver sees no card");
 }
@@ -43,7 +43,7 @@ TEST(SimulatedMachine, EachLackIsSilentAndHasItsReason) {
 }
 
 TEST(SimulatedMachine, TheDriverIsNotStartedWithoutAModule) {
-  EXPECT_TRUE(succeeds(with_fake_driver + "scenario print_status", {"module is not installed"}, {"cuInit"}));
+  EXPECT_TRUE(succeeds(with_fake_driver + "FAKE_INIT_ERROR=100 scenario print_status", {"module is not installed"}));
 }
 
 TEST(SimulatedMachine, CublasIsLoadedWhileTheDriverStarts) {
@@ -73,15 +73,9 @@ TEST(SimulatedMachine, ATaskWithACardOfItsOwnHasAllOfIt) {
 }
 
 TEST(SimulatedMachine, TheNewestModuleThatRunsIsUsed) {
-  EXPECT_TRUE(
-      succeeds(with_fake_driver + "module 11; module 12; module 13; FAKE_CUDA=12020 LD_DEBUG=files scenario multiply",
-               {"libliftblas-cuda12.so", "route=gpu"}, {"cuda11.so", "cuda13.so"}));
-}
-
-TEST(SimulatedMachine, AModuleOfTheFirstReleaseServesProductsAndLeavesLapackToTheCpu) {
-  EXPECT_TRUE(succeeds("scenario solve_between_products", {"dgesv n=150 nrhs=1 route=gpu"}));
-  EXPECT_TRUE(succeeds("LIFTBLAS_SIM_FIRST_TABLE=1 scenario solve_between_products",
-                       {"dgesv n=150 nrhs=1 route=cpu reason=no-solver"}));
+  EXPECT_TRUE(succeeds(with_fake_driver + "module 11; module 12; module 13; FAKE_CUDA=12020 LD_DEBUG=files "
+                                          "LD_DEBUG_OUTPUT=$PWD/loads scenario multiply; cat loads.*",
+                       {"libliftblas-cuda12.so", "route=gpu"}, {"cuda11.so", "cuda13.so"}));
 }
 
 TEST(Machine, AFullCardIsTriedAgainLater) {

@@ -8,7 +8,7 @@ TIME_OCTAVE = SOURCE / "scripts/time-octave"
 
 
 def test_only_a_call_that_ran_on_the_gpu_has_a_gain():
-    lines = run(TIME_OCTAVE, BUILD, 60, LIFTBLAS_GPU="always", LIFTBLAS_SIM_FIRST_TABLE=1).stdout.splitlines()
+    lines = run(TIME_OCTAVE, BUILD, 60, LIFTBLAS_GPU="always", LIFTBLAS_SIM_MISSING_STEPS=-1).stdout.splitlines()
     assert [bool(re.search(r"\dx on the GPU: route=gpu", line)) for line in lines[1:5]] == [True, True, False, False]
     assert all(line.endswith(" s, stayed on the CPU: route=cpu reason=no-solver") for line in lines[3:5])
     assert "liftblas doctor" in lines[5]

@@ -71,7 +71,7 @@ SCENARIO(lapack_handler_jumps_out) {
 
 SCENARIO(lapack_fork) {
   require_solve(1);
-  require_in_child([] { require(System(150).solve()); });
+  require_in_child([] { require_solve(1); });
   require_solve(1);
 }
 

@@ -1,5 +1,6 @@
 // Loading, forking and exiting.
 #include <pthread.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -30,41 +31,17 @@ SCENARIO(first_call_in_constructor) {
   require_on_gpu();
 }
 
-// Here the rival is the first to want the GPU started, and cannot get on.
-SCENARIO(gpu_start_behind_constructor) {
-  static std::thread rival;
-  static std::atomic<int> step;
-  rival = std::thread([] {
-    liftblas_set_gpu_mode(LIFTBLAS_GPU_OFF);
-    require_on_cpu();
-    liftblas_set_gpu_mode(LIFTBLAS_GPU_ALWAYS);
-    for (step = 1; step != 2;) usleep(100);
-    require(multiplies_rightly(96));
-  });
-  while (step != 1) usleep(100);
-  run_in_constructor([] {
-    step = 2;
-    usleep(200'000);
-    require(multiplies_rightly(96));
-  });
-  rival.join();
-  require_on_gpu();
-}
-
 SCENARIO(constructor_waits_for_caller) {
   liftblas_start_gpu();
   require_on_gpu();
   run_in_constructor([] { std::thread([] { require_on_gpu(); }).join(); });
 }
 
-// The CPU BLAS is loaded, but the GPU's start needs the loader too.
 SCENARIO(constructor_waits_for_gpu_start) {
   liftblas_set_gpu_mode(LIFTBLAS_GPU_OFF);
   require_on_cpu();
   liftblas_set_gpu_mode(LIFTBLAS_GPU_ALWAYS);
-  run_in_constructor([] { std::thread([] { require_on_cpu(); }).join(); });
-  while (liftblas_start_gpu() == LIFTBLAS_NOT_STARTED) usleep(1000);
-  require_on_gpu();
+  run_in_constructor([] { std::thread([] { require_on_gpu(); }).join(); });
 }
 
 SCENARIO(fork_before_and_after) {
@@ -72,11 +49,17 @@ SCENARIO(fork_before_and_after) {
   require_in_child([] { require_on_gpu(); });
   require_on_gpu();
   require_in_child([] {
-    require_on_cpu();
-    require(liftblas_start_gpu() == LIFTBLAS_UNAVAILABLE);
+    require_on_gpu();
     liftblas_release_gpu_memory();
-    require_in_child([] { require_on_cpu(); });
+    require_in_child([] { require_on_gpu(); });
   });
+  // This runs no handlers.
+  if (_Fork() == 0) {
+    require_on_cpu();
+    _exit(0);
+  }
+  int status = -1;
+  require(wait(&status) > 0 && status == 0);
   require_on_gpu();
 }
 
@@ -86,14 +69,14 @@ SCENARIO(fork_during_calls) {
   std::thread worker([&] {
     while (!is_done) require_on_gpu(200);
   });
-  for (int child = 0; child < 8; ++child) require_in_child([] { require_on_cpu(); });
+  for (int child = 0; child < 8; ++child) require_in_child([] { require_on_gpu(); });
   is_done = true;
   worker.join();
 }
 
 SCENARIO(calls_at_exit) {
   static const MultipliesWhenDestroyed before_start;
-  std::atexit([] { require_on_cpu(); });
+  std::atexit([] { require_on_gpu(); });
   require_on_gpu();
   std::atexit([] { require_on_gpu(); });
 }
@@ -104,7 +87,6 @@ SCENARIO(first_call_at_exit) {
 }
 
 SCENARIO(exit_during_call) {
-  // Time for the other thread to meet a torn-down device, if it would.
   std::atexit([] { usleep(100'000); });
   require_on_gpu();
   std::thread([] {
@@ -113,10 +95,11 @@ SCENARIO(exit_during_call) {
   usleep(50'000);
 }
 
-// The exit comes while the call is on the card, so the CPU BLAS would get it just as that shuts down.
+// The exit comes while the call is on the card. The CPU BLAS must not get it just as that shuts down.
 SCENARIO(exit_while_card_computes) {
   // Time for the other thread to finish its call there, if it would.
   std::atexit([] { usleep(250'000); });
+  simulated().compute_delay = 0;
   require_on_gpu();
   simulated().compute_delay = 50'000;
   const std::int64_t computations = simulated().computations;
@@ -125,12 +108,13 @@ SCENARIO(exit_while_card_computes) {
 }
 
 SCENARIO(fork_and_exit_beside_hung_device) {
+  sim::Controls& device = simulated();
   require_on_gpu();
-  simulated().block_at = simulated().operations + 10;
+  device.block_at = device.operations + 10;
   std::thread([] { require(multiplies_rightly(96)); }).detach();
   while (simulated().blocked_threads == 0) usleep(1000);
-  // Were each to wait for the device, they would take a minute.
-  for (int child = 0; child < 20; ++child) require_in_child([] { require_on_cpu(); });
+  // Each has queues of its own.
+  for (int child = 0; child < 20; ++child) require_in_child([] { require_on_gpu(); });
   std::printf("buffered output\n");
   std::exit(7);
 }

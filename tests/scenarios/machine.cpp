@@ -70,6 +70,8 @@ class Hog {
 
 SCENARIO(card_full_at_start) {
   std::optional<Hog> hog;
+  // So that the count of operations goes on in the next server.
+  simulated();
   if (on_real_gpu()) hog.emplace(1 << 20).start();
   require_on_cpu();
   require(liftblas_status() == LIFTBLAS_NOT_STARTED, liftblas_status_reason());
@@ -80,27 +82,22 @@ SCENARIO(card_full_at_start) {
 
 SCENARIO(card_filled_later) {
   std::optional<Hog> hog;
-  if (on_real_gpu()) hog.emplace(96 << 20);
+  sim::Controls& device = simulated();
+  if (on_real_gpu()) hog.emplace(800 << 20);
   require_on_gpu();
   liftblas_release_gpu_memory();
   const int order = hog ? 3000 : 400;
   if (hog) {
     hog->start();
   } else {
-    simulated().memory = 2'000'000;
+    device.memory = 2'000'000;
   }
   require_on_gpu(order);
   require(counters().device_bytes < std::uint64_t{8} * order * order * 3 / 2);
   if (hog) hog->stop();
 }
 
-SCENARIO(solve_between_products) {
-  require_on_gpu();
-  require(System(150).solve());
-  require_on_gpu();
-}
-
-SCENARIO(load_module_for_a_card) { require(load_device_module("", argument(), true).size > 0); }
+SCENARIO(load_module_for_a_card) { require(load_device_module("", argument(), true).build == build_name); }
 
 SCENARIO(print_status) {
   for (int call = 0; call < 3; ++call) require(multiplies_rightly(64));
@@ -156,7 +153,7 @@ SCENARIO(soak) {
     const std::uint64_t calls = counters().gpu_calls;
     while (now() < start + seconds * sixth / 6 || counters().gpu_calls < calls + least_calls) {
       require(liftblas_status() != LIFTBLAS_UNAVAILABLE, liftblas_status_reason());
-      if (liftblas_status() == LIFTBLAS_READY) require_in_child([] { require_on_cpu(); });
+      if (liftblas_status() == LIFTBLAS_READY) require_in_child([] { require_on_gpu(); });
       usleep(static_cast<useconds_t>(seconds * 1e6 / 180));
     }
     malloc_trim(0);

@@ -61,15 +61,16 @@ struct Controls {
   Number block_at{0};
   Number block_count{1};
   Number block_for{-1};
-  Number block_release{0};  // like `block_for`, for every release, release_pinned and close
+  Number block_release{0};  // like `block_for`, for every release, unpin and close
   Number hung_devices{0};   // while bit 1 << ordinal is set, that device's queues start nothing
   Number taken_devices{0};  // likewise: another program has it
   Number unfit_devices{0};  // likewise: it has no math mode
   Number missing_steps{0};  // bit 1 << liftblas_step_kind for each kind that is unsupported
-  Number first_table{0};    // 1: the table ends with query(), as in release 0.1
+  Number exclusive{0};      // 1: the cards say that they are in an exclusive mode
 
   // A poll counts only when it finds its event, so that the count does not depend on timing.
   Number operations{0};
+  Number misuses{0};  // which no client of ours may cause
   Number computations{0};
   std::array<Number, most_devices> computations_on{};
   Number open_devices{0};

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "liftblas_device.h"
+#include "device/table.hpp"
 #include "tests/sim/controls.hpp"
 
 namespace liftblas::sim {

@@ -1,6 +1,6 @@
-// A device module in host memory. It is as touchy as CUDA: it ends the process if it is used after a fork or after
-// its teardown at exit, which takes a lock; it needs a deep stack, raises floating-point flags, and checks every
-// address.
+// A device module in host memory. It checks every address, and ends the server at a wrong one.
+#include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -25,7 +25,6 @@ struct liftblas_device {
   using Allocations = std::map<const std::byte*, std::size_t>;
 
   int ordinal = 0;
-  pid_t process = getpid();
   bool is_lost = false;
   std::array<std::unique_ptr<liftblas::sim::Queue>, 3> queues;
   std::array<Event, LIFTBLAS_DEVICE_EVENTS> events{};
@@ -39,15 +38,33 @@ namespace {
 using Status = liftblas_device_status;
 using Device = liftblas_device;
 
-constexpr int first_step = LIFTBLAS_KERNEL_TRSM + 1;
+constexpr const char* controls_variable = "LIFTBLAS_SIM_CONTROLS";
+int controls_file = -1;
 
-Controls controls;
+void read_variables(Controls& controls);
+
+// A test that asks for them shares them with the servers that it starts afterwards.
+Controls& map_controls() {
+  const char* const path = std::getenv(controls_variable);
+  int file = path == nullptr ? -1 : open(path, O_RDWR | O_CLOEXEC);
+  if (file < 0) {
+    const int made = memfd_create("simulated-device", MFD_CLOEXEC);
+    file = controls_file = fcntl(made, F_DUPFD_CLOEXEC, 3);
+    close(made);
+    if (ftruncate(file, sizeof(Controls)) != 0) std::abort();
+  }
+  auto* const shared =
+      static_cast<Controls*>(mmap(nullptr, sizeof(Controls), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0));
+  if (controls_file >= 0) read_variables(*new (shared) Controls);
+  return *shared;
+}
+
+Controls& controls = map_controls();
+std::array<Number, most_devices> bytes_on_card;
 std::atomic<bool> has_corrupted;
-std::atomic<bool> is_torn_down;
-std::mutex driver_lock;
-std::atomic<const char*> error_text = "";
+thread_local const char* error_text = "";
 
-[[gnu::constructor]] void read_variables() {
+void read_variables(Controls& controls) {
   const auto read = [](const char* name, Number& knob) {
     if (const char* text = std::getenv((std::string("LIFTBLAS_SIM_") + name).c_str())) knob = std::atoll(text);
   };
@@ -75,12 +92,13 @@ std::atomic<const char*> error_text = "";
   read("TAKEN_DEVICES", controls.taken_devices);
   read("UNFIT_DEVICES", controls.unfit_devices);
   read("MISSING_STEPS", controls.missing_steps);
-  read("FIRST_TABLE", controls.first_table);
+  read("EXCLUSIVE", controls.exclusive);
 }
 
 void require(bool condition, const char* misuse) {
   if (condition) return;
   std::fprintf(stderr, "simulated device: %s\n", misuse);
+  ++controls.misuses;
   std::abort();
 }
 
@@ -111,15 +129,15 @@ Status fail(Status status, const char* text) {
   return status;
 }
 
-void require_usable(const Device* device) {
-  require(!is_torn_down, "used after its teardown");
-  require(device == nullptr || device->process == getpid(), "used after a fork");
+// As the card would, but the tests will hear of it.
+Status refuse_misuse(const char* text) {
+  ++controls.misuses;
+  return fail(LIFTBLAS_DEVICE_FAILED, text);
 }
 
 // Counts an operation, and runs it unless it is one to fail.
 template <class Work>
 Status attempt(Device* device, const Work& work) {
-  require_usable(device);
   if (device != nullptr && device->is_lost) return fail(LIFTBLAS_DEVICE_LOST, "the simulated context is dead");
   const std::int64_t number = ++controls.operations;
   if (is_among(number, controls.block_at, controls.block_count)) block_for(controls.block_for);
@@ -147,27 +165,18 @@ void require_inside(const Device::Allocations& allocations, const void* address,
           "an address is out of bounds");
 }
 
-std::int64_t bytes_in(const Device::Allocations& allocations) {
-  std::size_t bytes = 0;
-  for (const auto& [address, size] : allocations) bytes += size;
-  return static_cast<std::int64_t>(bytes);
-}
-
-void allocate(Device::Allocations& allocations, Number& gauge, std::size_t bytes, void** memory) {
-  std::unique_ptr<void, void (*)(void*)> block(std::malloc(bytes), std::free);
-  if (!block) throw std::bad_alloc();
-  allocations[static_cast<std::byte*>(block.get())] = bytes;
+void note(Device::Allocations& allocations, Number& gauge, void* memory, std::size_t bytes) {
+  allocations[static_cast<std::byte*>(memory)] = bytes;
   gauge += static_cast<std::int64_t>(bytes);
-  *memory = block.release();
 }
 
-void release(Device* device, Device::Allocations& allocations, Number& gauge, void* memory) {
-  require_usable(device);
+// Returns its bytes.
+std::int64_t forget(Device* device, Device::Allocations& allocations, Number& gauge, void* memory) {
   block_for(controls.block_release);
   for (const auto& queue : device->queues) queue->wait_for(queue->pushed());
-  gauge -= static_cast<std::int64_t>(allocations.at(static_cast<std::byte*>(memory)));
-  allocations.erase(static_cast<std::byte*>(memory));
-  std::free(memory);
+  const auto bytes = static_cast<std::int64_t>(allocations.extract(static_cast<std::byte*>(memory)).mapped());
+  gauge -= bytes;
+  return bytes;
 }
 
 Status queue_copy(Device* device, liftblas_queue queue, const liftblas_copy& copy) {
@@ -186,20 +195,6 @@ Status queue_copy(Device* device, liftblas_queue queue, const liftblas_copy& cop
       }
     });
   });
-}
-
-// Each kernel and each kind of step has a `routine` number of its own.
-[[gnu::noinline]] void act_like_cublas(int routine) {
-  std::array<volatile char, 96 << 10> stack;
-  for (std::size_t i = stack.size(); i > 0; i -= 1024) stack[i - 1] = 0;
-  const volatile double nothing = 0;
-  [[maybe_unused]] const volatile double invalid = nothing / nothing;
-  static std::array<std::atomic<bool>, first_step + LIFTBLAS_STEP_GEEV + 1> has_teardown;
-  if (!has_teardown[routine].exchange(true))
-    std::atexit([] {
-      const std::lock_guard lock(driver_lock);
-      is_torn_down = true;
-    });
 }
 
 // As in cuBLAS, the environment lowers the precision in every mode but the pedantic one.
@@ -226,7 +221,6 @@ std::optional<Corruption> count_computation(const Device& device) {
 Status queue_compute(Device* device, const liftblas_operation* operation) {
   require_inside(device->memory, operation->a, 1);
   require_inside(device->memory, operation->c, 1);
-  act_like_cublas(operation->kernel);
   return attempt(device, [&] {
     const std::optional<Corruption> corruption = count_computation(*device);
     device->queues[LIFTBLAS_QUEUE_COMPUTE]->push([copy = *operation, bits = input_bits(*operation), corruption] {
@@ -249,9 +243,8 @@ Status prepare_step(Device* device, const liftblas_step* step, std::size_t* work
 }
 
 Status run_step(Device* device, const liftblas_step* step, liftblas_step_outcome* outcome) {
-  require(is_well_formed(*step) && objection_to(*step) == nullptr, "a step has wrong arguments");
-  require(step->workspace_bytes >= workspace_for(*step), "a workspace is too small");
-  act_like_cublas(first_step + step->kind);
+  if (objection_to(*step) != nullptr) return refuse_misuse("a step has wrong arguments");
+  if (step->workspace_bytes < workspace_for(*step)) return refuse_misuse("a workspace is too small");
   return attempt(device, [&] {
     for (const Region& region : regions_of(*step)) require_inside(device->memory, region.address, region.bytes);
     const std::optional<Corruption> corruption = count_computation(*device);
@@ -260,7 +253,8 @@ Status run_step(Device* device, const liftblas_step* step, liftblas_step_outcome
     queue.wait_for(queue.pushed());
     if (!has_fit_input(*step)) {
       // The caller cannot be blamed for what a corrupted result leads to.
-      require(has_corrupted && controls.corrupt_at > 0, "a non-finite number or a wrong pivot has reached the solver");
+      if (!has_corrupted || controls.corrupt_at == 0)
+        return refuse_misuse("a non-finite number has reached the solver");
       return fail(LIFTBLAS_DEVICE_FAILED, "the simulated solver cannot work on corrupted input");
     }
     *outcome = solve(*step, corruption);
@@ -283,7 +277,8 @@ Status describe(int ordinal, liftblas_card* card) {
              132,
              1'800'000,
              static_cast<std::int32_t>(controls.fp64_ratio),
-             static_cast<std::uint32_t>(controls.math_modes)};
+             static_cast<std::uint32_t>(controls.math_modes),
+             controls.exclusive != 0};
     if ((controls.unfit_devices >> ordinal & 1) != 0) card->math_modes = 0;
     const char* driver = std::getenv("LIFTBLAS_SIM_DRIVER");
     std::snprintf(card->driver_version, sizeof card->driver_version, "%s", driver != nullptr ? driver : "1.0");
@@ -291,7 +286,7 @@ Status describe(int ordinal, liftblas_card* card) {
   });
 }
 
-Status open(int ordinal, Device** opened) {
+Status open_device(int ordinal, Device** opened) {
   if ((controls.taken_devices >> ordinal & 1) != 0)
     return fail(LIFTBLAS_DEVICE_OUT_OF_MEMORY, "the simulated card is taken");
   return attempt(nullptr, [&] {
@@ -305,8 +300,7 @@ Status open(int ordinal, Device** opened) {
   });
 }
 
-void close(Device* device) {
-  require_usable(device);
+void close_device(Device* device) {
   block_for(controls.block_release);
   for (const auto& queue : device->queues) queue->wait_for(queue->pushed());
   --controls.open_devices;
@@ -315,10 +309,12 @@ void close(Device* device) {
 
 Status allocate_on_device(Device* device, std::size_t bytes, void** memory) {
   return attempt(device, [&] {
-    if (bytes_in(device->memory) + static_cast<std::int64_t>(bytes) > controls.memory) {
+    if (bytes_on_card[device->ordinal] + static_cast<std::int64_t>(bytes) > controls.memory) {
       return fail(LIFTBLAS_DEVICE_OUT_OF_MEMORY, "the simulated card is full");
     }
-    allocate(device->memory, controls.allocated_bytes, bytes, memory);
+    if (posix_memalign(memory, 256, bytes) != 0) throw std::bad_alloc();
+    note(device->memory, controls.allocated_bytes, *memory, bytes);
+    bytes_on_card[device->ordinal] += static_cast<std::int64_t>(bytes);
     std::memset(*memory, 0xFF, bytes);  // NaN
     return LIFTBLAS_DEVICE_OK;
   });
@@ -331,35 +327,44 @@ Status wait(Device* device, liftblas_queue queue, int event) {
 }
 
 Status query(Device* device, int event) {
-  require_usable(device);
   const auto [queue, count] = device->events.at(event);
   if (queue->has_finished(count)) return attempt(device, [] {});
-  const std::lock_guard lock(driver_lock);
   // The queues' threads may have no other core.
   std::this_thread::yield();
   return LIFTBLAS_DEVICE_PENDING;
 }
 
 constexpr liftblas_device_table table{
-    .size = sizeof(liftblas_device_table),
-    .last_error = [] { return error_text.load(); },
+    .last_error = [] { return error_text; },
     .count = [](int* devices) { return attempt(nullptr, [&] { *devices = static_cast<int>(controls.devices); }); },
     .describe = describe,
-    .open = open,
-    .close = close,
+    .free_memory_unopened = [](const liftblas_card* /*card*/) -> std::size_t { return controls.memory; },
+    .load_solver = [] {},
+    .open = open_device,
+    .close = close_device,
     .free_memory =
         [](Device* device, std::size_t* bytes) {
           return attempt(device,
-                         [&] { *bytes = std::max<std::int64_t>(controls.memory - bytes_in(device->memory), 0); });
+                         [&] { *bytes = std::max<std::int64_t>(controls.memory - bytes_on_card[device->ordinal], 0); });
         },
     .allocate = allocate_on_device,
-    .release = [](Device* device, void* memory) { release(device, device->memory, controls.allocated_bytes, memory); },
-    .allocate_pinned =
-        [](Device* device, std::size_t bytes, void** memory) {
-          return attempt(device, [&] { allocate(device->pinned, controls.pinned_bytes, bytes, memory); });
+    .release =
+        [](Device* device, void* memory) {
+          bytes_on_card[device->ordinal] -= forget(device, device->memory, controls.allocated_bytes, memory);
+          std::free(memory);
         },
-    .release_pinned = [](Device* device,
-                         void* memory) { release(device, device->pinned, controls.pinned_bytes, memory); },
+    .pin =
+        [](Device* device, void* memory, std::size_t bytes) {
+          return attempt(device, [&] { note(device->pinned, controls.pinned_bytes, memory, bytes); });
+        },
+    .unpin = [](Device* device, void* memory) { forget(device, device->pinned, controls.pinned_bytes, memory); },
+    .read =
+        [](Device* device, void* to, const void* from, std::size_t bytes) {
+          require_inside(device->memory, from, bytes);
+          Queue& queue = *device->queues[LIFTBLAS_QUEUE_COMPUTE];
+          queue.wait_for(queue.pushed());
+          return attempt(device, [&] { std::memcpy(to, from, bytes); });
+        },
     .upload = [](Device* device, const liftblas_copy* copy) { return queue_copy(device, LIFTBLAS_QUEUE_UP, *copy); },
     .compute = queue_compute,
     .download = [](Device* device,
@@ -376,20 +381,16 @@ constexpr liftblas_device_table table{
     .run_step = run_step,
 };
 
-constexpr liftblas_device_table first_table = [] {
-  liftblas_device_table shorter = table;
-  shorter.size = 136;
-  shorter.prepare_step = nullptr;
-  shorter.run_step = nullptr;
-  return shorter;
-}();
-
 }  // namespace
 }  // namespace liftblas::sim
 
-const liftblas_device_table* liftblas_device_module() {
-  using namespace liftblas::sim;
-  return controls.first_table != 0 ? &first_table : &table;
-}
+const liftblas_device_table* liftblas_device_module() { return &liftblas::sim::table; }
 
-liftblas::sim::Controls* liftblas_sim_controls() { return &liftblas::sim::controls; }
+liftblas::sim::Controls* liftblas_sim_controls() {
+  using namespace liftblas::sim;
+  if (controls_file >= 0)
+    setenv(controls_variable,
+           ("/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(std::exchange(controls_file, -1))).c_str(),
+           1);
+  return &controls;
+}

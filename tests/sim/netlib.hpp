@@ -5,7 +5,7 @@
 #include <array>
 #include <vector>
 
-#include "liftblas_device.h"
+#include "device/table.hpp"
 #include "matrix/types.hpp"
 
 // Fortran takes every argument by address, so one prototype serves all.

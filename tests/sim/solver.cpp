@@ -14,7 +14,6 @@ namespace {
 
 Type type_in(const liftblas_step& step) { return static_cast<Type>(std::string_view("sdcz").find(step.type)); }
 bool is_svd(const liftblas_step& step) { return step.kind == LIFTBLAS_STEP_GESVD || step.kind == LIFTBLAS_STEP_GESVDP; }
-bool is_one_of(char letter, std::string_view letters) { return letters.find(letter) != std::string_view::npos; }
 
 Index vector_bytes(const liftblas_step& step) {
   const Index size = element_size(type_in(step));
@@ -309,30 +308,6 @@ std::size_t workspace_for(const liftblas_step& step) {
   if (!cuda::needs_cusolver(step) || step.kind == LIFTBLAS_STEP_GETRS) return 0;
   const Index matrices = step.kind == LIFTBLAS_STEP_GEEV ? 1 : step.kind >= LIFTBLAS_STEP_SYEVD ? 4 : 0;
   return (matrices * step.a.rows * step.a.cols + step.a.rows + step.a.cols) * element_size(type_in(step));
-}
-
-bool is_well_formed(const liftblas_step& step) {
-  const auto is = [](const liftblas_matrix& matrix, Index rows, Index cols) {
-    return matrix.rows == rows && matrix.cols == cols && rows > 0 && cols > 0 && matrix.ld >= rows;
-  };
-  const Index m = step.a.rows, n = step.a.cols;
-  const liftblas_matrix& b = step.b;
-  if (!is(step.a, m, n) || !is_one_of(step.type, "sdcz")) return false;
-  switch (step.kind) {
-    case LIFTBLAS_STEP_COPY: return step.trans == 'N' ? is(b, m, n) : is_one_of(step.trans, "TC") && is(b, n, m);
-    case LIFTBLAS_STEP_SCALE: return is_one_of(step.side, "LR");
-    case LIFTBLAS_STEP_GETRS: return m == n && is(b, n, b.cols) && is_one_of(step.trans, "NTC");
-    case LIFTBLAS_STEP_POTRF: return m == n && is_one_of(step.uplo, "LU");
-    case LIFTBLAS_STEP_ORGQR: return m >= n && n >= step.reflectors && step.reflectors >= 0;
-    case LIFTBLAS_STEP_ORMQR:
-      return m >= n && is_one_of(step.side, "LR") && is_one_of(step.trans, is_complex(type_in(step)) ? "NC" : "NTC") &&
-             (step.side == 'L' ? is(b, m, b.cols) : is(b, b.rows, m));
-    case LIFTBLAS_STEP_SYEVD: return m == n && is_one_of(step.uplo, "LU");
-    case LIFTBLAS_STEP_GESVD:
-    case LIFTBLAS_STEP_GESVDP: return is(b, m, n) && is(step.c, n, n);
-    case LIFTBLAS_STEP_GEEV: return m == n && is(b, n, n);
-    default: return true;
-  }
 }
 
 std::vector<Region> regions_of(const liftblas_step& step) {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "liftblas_device.h"
+#include "device/table.hpp"
 #include "tests/sim/controls.hpp"
 
 namespace liftblas::sim {
@@ -20,7 +20,6 @@ const char* objection_to(const liftblas_step& step);
 std::size_t workspace_for(const liftblas_step& step);
 
 // Whether the operands' sizes agree.
-bool is_well_formed(const liftblas_step& step);
 
 // All the memory that the step may touch.
 std::vector<Region> regions_of(const liftblas_step& step);

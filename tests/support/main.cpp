@@ -11,5 +11,9 @@ int main(int argc, char** argv) {
     std::puts("skipped: there is no NVIDIA driver, or no CUDA module was built");
     return 77;
   }
-  return RUN_ALL_TESTS();
+  const auto& device = simulated();
+  const int status = RUN_ALL_TESTS();
+  // A fault sweep would take that for one of its own faults.
+  if (device.misuses > 0) std::puts("FAILED: the simulated device was misused");
+  return device.misuses > 0 ? 1 : status;
 }

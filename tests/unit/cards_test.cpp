@@ -101,12 +101,6 @@ TEST(Fitness, CublasMustKnowTheCardAndBeFreeOfItsFaults) {
   EXPECT_FALSE(cublas_suits(130100, 70));
 }
 
-TEST(Fitness, TheContextIsSharedOnlyWhereASecondDoesHarm) {
-  EXPECT_TRUE(must_share_context(true, "580.65.06"));
-  EXPECT_TRUE(must_share_context(false, "535.86.10"));
-  for (const char* driver : {"535.104.05", "550.54.14", ""}) EXPECT_FALSE(must_share_context(false, driver)) << driver;
-}
-
 TEST(DenyList, MatchesWholePartsOfAVersion) {
   const std::vector<std::string> extra{"550"};
   EXPECT_TRUE(is_denied("280.13", {}));

@@ -44,7 +44,7 @@ class Faults : public ::testing::TestWithParam<Case> {
  protected:
   Faults() {
     options_.settings.device_memory = GetParam().memory_bytes;
-    options_.gpu.slot_bytes = 512;
+    options_.gpu.ring_bytes = 16 * 512;
     simulated().delay = 0;
   }
 

@@ -5,7 +5,6 @@
 #include <thread>
 
 #include "blas/decompose.hpp"
-#include "cuda/module_search.hpp"
 #include "tests/unit/rig.hpp"
 #include "workload/call_text.hpp"
 
@@ -39,10 +38,11 @@ class Callers {
  private:
   RigOptions options_ = small_blocks();
   Card card_ = presumed_card();
-  DeviceGate gate_;
+  Heartbeat heartbeat_;
+  Connection server_{ServerAddress(options_.gpu.module_folder, options_.settings.device_module), heartbeat_,
+                     options_.gpu.ring_bytes};
   CopyPool pool_;
-  Engine engine_{load_device_module(options_.settings.device_module, options_.gpu.module_folder), gate_, pool_,
-                 std::array{0}, options_.gpu.slot_bytes};
+  Engine engine_{server_, pool_, std::array{0}};
   std::deque<std::unique_ptr<Plan>> waiting_;
 };
 

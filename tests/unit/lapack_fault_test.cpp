@@ -12,7 +12,7 @@ namespace {
 class LapackMishaps : public ::testing::TestWithParam<LapackRoutine> {
  protected:
   LapackMishaps() {
-    options_.gpu.slot_bytes = 512;
+    options_.gpu.ring_bytes = 16 * 512;
     device_.delay = -1;
     ::testing::internal::CaptureStderr();
   }
@@ -107,7 +107,7 @@ TEST_P(LapackMishaps, WithoutASolverOnlyTriangularSolvesRun) {
 // Whichever computation goes wrong, the caller gets a right result.
 TEST_P(LapackMishaps, VerifyingCatchesEachKindOfCorruption) {
   options_.settings.verify = Verify::quick;
-  options_.gpu.slot_bytes = 1 << 16;
+  options_.gpu.ring_bytes = 1 << 20;
   // A unit diagonal is no part of a result, and is where one kind strikes.
   if (GetParam().stem == "trtri") problem_ = make_problem("UN");
   int alarms = 0;
@@ -129,7 +129,7 @@ TEST_P(LapackMishaps, VerifyingCatchesEachKindOfCorruption) {
 }
 
 TEST_P(LapackMishaps, AMatrixTooLargeToTrustIsVerifiedUnaskedAndTheGpuStays) {
-  options_.gpu.slot_bytes = 1 << 16;
+  options_.gpu.ring_bytes = 1 << 20;
   const std::unique_ptr<Rig> gpu = warm_rig();
   device_.corruption = sim::zeros;
   int caught = 0;

@@ -41,7 +41,7 @@ class LapackSpectraMishaps : public ::testing::TestWithParam<Driver> {
   using Magnitudes = std::vector<std::vector<double>>;
 
   LapackSpectraMishaps() {
-    options_.gpu.slot_bytes = 1 << 16;
+    options_.gpu.ring_bytes = 1 << 20;
     device_.delay = -1;
     ::testing::internal::CaptureStderr();
   }

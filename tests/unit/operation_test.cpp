@@ -81,7 +81,7 @@ class FlipPlan final : public Plan {
     if (!bytes) throw Declined{Reason::no_solver};
     step.workspace = script.scratch(*bytes, 1, 1).data();
     step.workspace_bytes = *bytes;
-    script.compute({.launch = [step](Device& device) { device.run_step(step); }});
+    script.compute({.launch = [step](Device& device) { device.run_step(step, false); }});
   }
 
   Flip& flip_;

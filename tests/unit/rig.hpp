@@ -36,9 +36,11 @@ class Rig : private RigOptions, public Gpu {
 
 // With blocks so small that a small matrix takes the paths of a large one. Resets the simulated device.
 inline RigOptions small_blocks(Index memory_bytes = 0) {
+  const std::int64_t misuses = simulated().misuses;
   new (&simulated()) sim::Controls;
+  simulated().misuses = misuses;
   return {.settings = {.device_memory = memory_bytes, .device_module = on_real_gpu() ? "" : simulated_module()},
-          .gpu = {.module_folder = build_file("lib"), .emulation_test = emulation_self_test(), .slot_bytes = 2048},
+          .gpu = {.module_folder = build_file("lib"), .emulation_test = emulation_self_test(), .ring_bytes = 16 * 2048},
           .tiling = {.granule = 4, .smallest_block_bytes = 256}};
 }
 

@@ -266,18 +266,5 @@ TEST_F(Waiting, SeveralCallersShareTheStartTheTurnAndTheMemory) {
   }
 }
 
-// Otherwise the child could inherit the lock of the exit handlers, and never end.
-TEST_F(Waiting, AForkWaitsWhileAnExitHandlerIsRegistered) {
-  static ForkGate* gate;
-  static std::atomic<int> inside, outside;
-  options_.gpu.register_stop = [] { ++(gate->is_empty() ? outside : inside); };
-  options_.gpu.hang_seconds = 30;
-  Rig gpu(options_);
-  gate = &gpu.fork_gate();
-  EXPECT_EQ(run_and_check(gpu), Reason::always);
-  EXPECT_GE(inside, 4);
-  EXPECT_EQ(outside, 0);
-}
-
 }  // namespace
 }  // namespace liftblas::testing

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "blas/call.hpp"
-#include "liftblas_device.h"
+#include "device/table.hpp"
 
 namespace liftblas {
 

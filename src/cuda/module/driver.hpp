@@ -11,10 +11,7 @@ struct Driver {
   CUresult (*get_device)(CUdevice*, int) = nullptr;
   CUresult (*create_context)(CUcontext*, unsigned, CUdevice) = nullptr;
   CUresult (*destroy_context)(CUcontext) = nullptr;
-  CUresult (*retain_primary_context)(CUcontext*, CUdevice) = nullptr;
-  CUresult (*release_primary_context)(CUdevice) = nullptr;
-  CUresult (*push_context)(CUcontext) = nullptr;
-  CUresult (*pop_context)(CUcontext*) = nullptr;
+  CUresult (*set_context)(CUcontext) = nullptr;
 
   bool load() {
     void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
@@ -23,9 +20,7 @@ struct Driver {
       return function != nullptr;
     };
     return library != nullptr && find(get_device, "cuDeviceGet") && find(create_context, "cuCtxCreate_v2") &&
-           find(destroy_context, "cuCtxDestroy_v2") && find(retain_primary_context, "cuDevicePrimaryCtxRetain") &&
-           find(release_primary_context, "cuDevicePrimaryCtxRelease_v2") && find(push_context, "cuCtxPushCurrent_v2") &&
-           find(pop_context, "cuCtxPopCurrent_v2");
+           find(destroy_context, "cuCtxDestroy_v2") && find(set_context, "cuCtxSetCurrent");
   }
 };
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "cuda/module/trmm_buffer.hpp"
-#include "liftblas_device.h"
+#include "device/table.hpp"
 
 namespace liftblas::cuda {
 

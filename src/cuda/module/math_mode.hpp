@@ -1,32 +1,22 @@
 // Which of cuBLAS's math modes an operation gets. Free of CUDA's headers, so that the simulated device tests it too.
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <cstdlib>
 #include <string_view>
 
-#include "liftblas_device.h"
+#include "device/table.hpp"
 
 namespace liftblas::cuda {
 
 enum class MathMode : std::uint8_t { standard, pedantic, tf32, emulated };
 
-// Remembered, because cuBLAS may have read the variable while it was set.
-inline bool environment_asks_for_emulation() {
-  static std::atomic<bool> asked{false};
-  if (std::getenv("CUBLAS_EMULATE_DOUBLE_PRECISION") != nullptr) asked = true;
-  return asked;
-}
+inline bool environment_asks_for_emulation() { return std::getenv("CUBLAS_EMULATE_DOUBLE_PRECISION") != nullptr; }
 
 // These would give emulation too few bits, or let it lose NaN and Inf.
 inline bool environment_spoils_emulation() {
-  static std::atomic<bool> spoils{false};
-  for (const char* name :
-       {"CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT", "CUBLAS_EMULATION_SPECIAL_VALUES_SUPPORT_MASK"}) {
-    if (std::getenv(name) != nullptr) spoils = true;
-  }
-  return spoils;
+  return std::getenv("CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT") != nullptr ||
+         std::getenv("CUBLAS_EMULATION_SPECIAL_VALUES_SUPPORT_MASK") != nullptr;
 }
 
 inline bool may_emulate(liftblas_math math) {
@@ -34,10 +24,8 @@ inline bool may_emulate(liftblas_math math) {
 }
 
 inline bool environment_asks_for_tf32() {
-  static std::atomic<bool> asked{false};
   const char* const value = std::getenv("NVIDIA_TF32_OVERRIDE");
-  if (value != nullptr && std::string_view(value) != "0") asked = true;
-  return asked;
+  return value != nullptr && std::string_view(value) != "0";
 }
 
 // Only the pedantic mode overrules NVIDIA_TF32_OVERRIDE and its like. It is nearly free in single precision,

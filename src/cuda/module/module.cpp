@@ -1,25 +1,27 @@
-// The device module for NVIDIA cards. Where it can, each device has a context of its own, so that the program may use,
-// reset or crash its own CUDA without meeting ours.
+// The device module for NVIDIA cards.
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 
 #include <array>
 #include <cstdio>
+#include <map>
+#include <mutex>
 #include <new>
+#include <utility>
 
-#include "cuda/fitness.hpp"
+#include "cuda/module/cusolver_library.hpp"
 #include "cuda/module/driver.hpp"
+#include "cuda/module/free_memory.hpp"
 #include "cuda/module/kernel_driver.hpp"
 #include "cuda/module/level3.hpp"
 #include "cuda/module/math_mode.hpp"
 #include "cuda/module/plain_steps.hpp"
 #include "cuda/module/solver.hpp"
-#include "liftblas_device.h"
+#include "device/table.hpp"
 
 struct liftblas_device {
-  CUdevice card = 0;
+  int ordinal = 0;
   CUcontext context = nullptr;
-  bool shares_context = false;
   cublasHandle_t blas = nullptr;
   liftblas::cuda::Solver solver;
   liftblas::cuda::TrmmBuffer trmm_buffer;
@@ -33,7 +35,15 @@ namespace {
 using Status = liftblas_device_status;
 
 Driver driver;
-std::array<char, 256> error_text;
+thread_local std::array<char, 256> error_text;
+
+// Not the primary one, which the runtime might keep after we have let it go.
+struct Context {
+  CUcontext handle = nullptr;
+  int devices = 0;
+};
+std::mutex contexts_mutex;
+std::map<int, Context> contexts;
 
 Status fail(Status status, const char* action, const char* reason) {
   std::snprintf(error_text.data(), error_text.size(), "%s: %s", action, reason);
@@ -51,23 +61,25 @@ Status to_status(const liftblas_device& device, const char* action, Result resul
   return fail(result.status, action, result.reason);
 }
 
-// Runs `work` in the device's context, and leaves the thread's own CUDA state as it was.
+// Runs `work` in the device's context.
 template <class Work>
 Status on(liftblas_device* device, const char* action, const Work& work) {
-  if (driver.push_context(device->context) != CUDA_SUCCESS)
+  if (driver.set_context(device->context) != CUDA_SUCCESS)
     return fail(LIFTBLAS_DEVICE_LOST, action, "the context is gone");
-  // Otherwise our calls would break a graph that the program is capturing.
-  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-  cudaThreadExchangeStreamCaptureMode(&mode);
-  const Status status = to_status(*device, action, to_result(work()));
-  cudaThreadExchangeStreamCaptureMode(&mode);
-  CUcontext popped = nullptr;
-  driver.pop_context(&popped);
-  return status;
+  return to_status(*device, action, to_result(work()));
+}
+
+template <class Work>
+void when_idle(liftblas_device* device, const Work& work) {
+  on(device, "freeing", [&] {
+    for (cudaStream_t queue : device->queues) cudaStreamSynchronize(queue);
+    return work();
+  });
 }
 
 Status count_devices(int* devices) {
-  if (!driver.load()) return fail(LIFTBLAS_DEVICE_LOST, "loading the driver", "libcuda.so.1 is missing or too old");
+  static const bool has_driver = driver.load();
+  if (!has_driver) return fail(LIFTBLAS_DEVICE_LOST, "loading the driver", "libcuda.so.1 is missing or too old");
   const cudaError_t error = cudaGetDeviceCount(devices);
   return error == cudaSuccess ? LIFTBLAS_DEVICE_OK
                               : fail(LIFTBLAS_DEVICE_LOST, "counting devices", cudaGetErrorString(error));
@@ -79,6 +91,8 @@ Status describe(int ordinal, liftblas_card* card) {
   if (error == cudaSuccess) error = cudaDeviceGetAttribute(&card->clock_khz, cudaDevAttrClockRate, ordinal);
   if (error == cudaSuccess)
     error = cudaDeviceGetAttribute(&card->fp64_ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, ordinal);
+  int mode = cudaComputeModeDefault;
+  if (error == cudaSuccess) error = cudaDeviceGetAttribute(&mode, cudaDevAttrComputeMode, ordinal);
   if (error != cudaSuccess) return fail(LIFTBLAS_DEVICE_LOST, "describing the device", cudaGetErrorString(error));
   std::snprintf(card->name, sizeof card->name, "%.127s", properties.name);
   std::snprintf(card->bus_id, sizeof card->bus_id, "%04x:%02x:%02x.0", properties.pciDomainID, properties.pciBusID,
@@ -89,19 +103,26 @@ Status describe(int ordinal, liftblas_card* card) {
   card->compute_capability = properties.major * 10 + properties.minor;
   card->multiprocessors = properties.multiProcessorCount;
   card->math_modes = math_modes(card->compute_capability);
+  card->is_exclusive = mode != cudaComputeModeDefault;
+  card->loads_kernels_lazily = true;
   return LIFTBLAS_DEVICE_OK;
 }
 
 void close_device(liftblas_device* device) {
-  if (device->blas != nullptr) {
-    on(device, "closing", [&] {
-      close_solver(device->solver);
-      device->trmm_buffer.release();
-      return cublasDestroy(device->blas);
-    });
-  }
-  // The streams and events end with the context.
-  device->shares_context ? driver.release_primary_context(device->card) : driver.destroy_context(device->context);
+  on(device, "closing", [&] {
+    close_solver(device->solver);
+    device->trmm_buffer.release();
+    if (device->blas != nullptr) cublasDestroy(device->blas);
+    for (cudaEvent_t event : device->events) {
+      if (event != nullptr) cudaEventDestroy(event);
+    }
+    for (cudaStream_t& queue : device->queues) {
+      if (queue != nullptr) cudaStreamDestroy(std::exchange(queue, nullptr));
+    }
+    return cudaSuccess;
+  });
+  const std::lock_guard lock(contexts_mutex);
+  if (--contexts[device->ordinal].devices == 0) driver.destroy_context(device->context);
   delete device;
 }
 
@@ -129,15 +150,17 @@ cublasStatus_t create_handle(liftblas_device& device) {
 }
 
 CUresult enter_card(int ordinal, liftblas_device& device) {
-  if (const CUresult result = driver.get_device(&device.card, ordinal); result != CUDA_SUCCESS) return result;
-  int mode = cudaComputeModeDefault;
-  cudaDeviceGetAttribute(&mode, cudaDevAttrComputeMode, ordinal);
-  std::array<char, sizeof liftblas_card::driver_version> version{};
-  read_kernel_driver_version(version.data(), version.size(), reinterpret_cast<void*>(driver.get_device));
-  device.shares_context = must_share_context(mode != cudaComputeModeDefault, version.data());
-  if (device.shares_context) return driver.retain_primary_context(&device.context, device.card);
-  const CUresult result = driver.create_context(&device.context, CU_CTX_SCHED_YIELD, device.card);
-  return result == CUDA_SUCCESS ? driver.pop_context(&device.context) : result;
+  const std::lock_guard lock(contexts_mutex);
+  Context& context = contexts[ordinal];
+  CUdevice card = 0;
+  CUresult result = driver.get_device(&card, ordinal);
+  if (result == CUDA_SUCCESS && context.devices == 0)
+    result = driver.create_context(&context.handle, CU_CTX_SCHED_YIELD, card);
+  if (result != CUDA_SUCCESS) return result;
+  ++context.devices;
+  device.ordinal = ordinal;
+  device.context = context.handle;
+  return result;
 }
 
 Status open_device(int ordinal, liftblas_device** opened) {
@@ -189,10 +212,15 @@ Status run_step(liftblas_device* device, const liftblas_step* step, liftblas_ste
 }
 
 constexpr liftblas_device_table table{
-    .size = sizeof(liftblas_device_table),
     .last_error = []() -> const char* { return error_text.data(); },
     .count = count_devices,
     .describe = describe,
+    .free_memory_unopened = free_memory_unopened,
+    .load_solver =
+        [] {
+          Result unused;
+          find_in_cusolver("cusolverDnCreate", unused);
+        },
     .open = open_device,
     .close = close_device,
     .free_memory =
@@ -202,13 +230,21 @@ constexpr liftblas_device_table table{
         },
     .allocate = [](liftblas_device* device, size_t bytes,
                    void** memory) { return on(device, "allocating", [&] { return cudaMalloc(memory, bytes); }); },
-    .release = [](liftblas_device* device, void* memory) { on(device, "freeing", [&] { return cudaFree(memory); }); },
-    .allocate_pinned =
-        [](liftblas_device* device, size_t bytes, void** memory) {
-          return on(device, "pinning", [&] { return cudaHostAlloc(memory, bytes, cudaHostAllocDefault); });
+    .release = [](liftblas_device* device, void* memory) { when_idle(device, [&] { return cudaFree(memory); }); },
+    .pin =
+        [](liftblas_device* device, void* memory, size_t bytes) {
+          return on(device, "pinning", [&] { return cudaHostRegister(memory, bytes, cudaHostRegisterDefault); });
         },
-    .release_pinned = [](liftblas_device* device,
-                         void* memory) { on(device, "unpinning", [&] { return cudaFreeHost(memory); }); },
+    .unpin = [](liftblas_device* device,
+                void* memory) { when_idle(device, [&] { return cudaHostUnregister(memory); }); },
+    .read =
+        [](liftblas_device* device, void* to, const void* from, size_t bytes) {
+          return on(device, "reading", [&] {
+            cudaStream_t queue = device->queues[LIFTBLAS_QUEUE_COMPUTE];
+            const cudaError_t error = cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, queue);
+            return error == cudaSuccess ? cudaStreamSynchronize(queue) : error;
+          });
+        },
     .upload =
         [](liftblas_device* device, const liftblas_copy* copy) {
           return on(device, "uploading",

@@ -4,7 +4,7 @@
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 
-#include "liftblas_device.h"
+#include "device/table.hpp"
 
 namespace liftblas::cuda {
 

@@ -19,7 +19,7 @@ namespace {
 
 using Index = std::int64_t;
 
-std::array<char, 128> reason;
+thread_local std::array<char, 128> reason;
 
 // Headers before CUDA 12.6 lack these.
 template <class... Last>
@@ -296,6 +296,8 @@ Result run_solver_step(Solver& solver, cudaStream_t queue, const liftblas_step& 
 void close_solver(Solver& solver) {
   if (solver.parameters != nullptr) LIFTBLAS_CUSOLVER(cusolverDnDestroyParams)(solver.parameters);
   if (solver.handle != nullptr) LIFTBLAS_CUSOLVER(cusolverDnDestroy)(solver.handle);
+  cudaFree(solver.info);
+  cudaFreeHost(solver.pinned_info);
   solver = {};
 }
 

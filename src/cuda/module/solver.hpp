@@ -7,7 +7,6 @@
 
 namespace liftblas::cuda {
 
-// Its memory goes with the context.
 struct Solver {
   cusolverDnHandle_t handle = nullptr;
   cusolverDnParams_t parameters = nullptr;

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <exception>
 
-#include "liftblas_device.h"
+#include "device/table.hpp"
 
 namespace liftblas {
 
@@ -23,6 +23,7 @@ enum class GpuFault : std::uint8_t {
   driver_denied,
   wrong_result,
   card_full,
+  no_server,
 };
 
 class DeviceError : public std::exception {
