@@ -49,7 +49,8 @@ int liftblas_set_gpu_mode(liftblas_gpu_mode mode);
  * Does nothing in the mode "off". */
 liftblas_state liftblas_start_gpu(void);
 
-/* Gives back the working memory on the cards. The next GPU call takes it again. */
+/* Leaves the cards, on which nothing of ours then stays unless other processes of the job use them. The next GPU call
+ * may have to start them again. */
 void liftblas_release_gpu_memory(void);
 
 #pragma GCC visibility pop

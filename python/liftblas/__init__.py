@@ -1,7 +1,7 @@
 """Runs NumPy's and SciPy's large matrix products, solves and factorisations on an NVIDIA GPU.
 
 Import this before or after them, best before, or start Python as `python -m liftblas`. It adds to LD_PRELOAD, to reach
-workers, and sets OPENBLAS_THREAD_TIMEOUT unless you have.
+workers, sets OPENBLAS_THREAD_TIMEOUT unless you have, and starts the GPU's helper process in the background.
 """
 
 import contextlib
@@ -57,7 +57,7 @@ def start_gpu() -> Status:
 
 
 def release_gpu_memory() -> None:
-    """Gives back the working memory on the card, until the next call needs it."""
+    """Leaves the card, until the next call needs it. That call may then have to start it again."""
     library.liftblas_release_gpu_memory()
 
 

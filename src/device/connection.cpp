@@ -12,7 +12,8 @@
 namespace liftblas {
 namespace {
 
-constexpr double seconds_of_spinning = 1e-3;
+// Beyond this, the time that a wake-up takes no longer shows.
+constexpr double seconds_of_spinning = 4e-3;
 constexpr double seconds_between_looks = 0.02;
 
 [[noreturn]] void fail_to_start(const ServerAddress& address, const std::string& reason, bool may_pass = false) {

@@ -10,6 +10,15 @@
 
 namespace liftblas {
 
+namespace {
+
+// Where there are many cores, the caller and the server's thread each get one.
+int most_copy_threads(const Host& host) {
+  return host.threads < 8 ? host.copy_threads : std::min(host.copy_threads, host.threads - 2);
+}
+
+}  // namespace
+
 Gpu::Gpu(const Settings& settings, GpuOptions options)
     : settings_(settings), options_(std::move(options)), state_text_("the GPU has not been started") {}
 
@@ -55,7 +64,7 @@ std::optional<Reason> Gpu::run(const std::shared_ptr<Plan>& plan, SelfTest test,
     if (const std::optional<Reason> failure = open(own)) return failure;
     server_->announce_work();
     const int crowd = turn_.crowd();
-    RunOptions options = run_options(shared_among(crowd, host).copy_threads);
+    RunOptions options = run_options(std::min(shared_among(crowd, host).copy_threads, most_copy_threads(host)));
     options.has_crowd = crowd > 1;
     if (!passes(test, own, options)) return Reason::no_gpu;
     if (!plan) return {};
@@ -67,7 +76,8 @@ std::optional<Reason> Gpu::run(const std::shared_ptr<Plan>& plan, SelfTest test,
   };
   job->estimate = estimate;
   if (host.blas_hogs_cores) core_rivals.expect();
-  job->has_spare_core = host.copy_threads < host.threads && host.copy_threads > 1 && !core_rivals.are_about(now());
+  job->has_spare_core =
+      most_copy_threads(host) + 2 <= host.threads && host.copy_threads > 1 && !core_rivals.are_about(now());
   return attend(job, patience, shield);
 }
 

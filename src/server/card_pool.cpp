@@ -36,11 +36,9 @@ const liftblas_device_table& CardPool::module() {
 }
 
 int CardPool::count() {
-  if (int count = 0; count_ < 0) {
-    check(module(), module().count(&count));
-    count_ = count;
-  }
-  return count_;
+  int count = 0;
+  check(module(), module().count(&count));
+  return count_ = count;
 }
 
 liftblas_card CardPool::describe(int ordinal) {

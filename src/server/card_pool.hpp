@@ -21,6 +21,10 @@ class CardPool {
   // Loads it at the first use.
   const liftblas_device_table& module();
   int count();
+  // Among those that have been counted.
+  [[nodiscard]] bool has_card(Index ordinal) {
+    return ordinal >= 0 && ordinal < (count_ < 0 ? count() : count_.load());
+  }
   liftblas_card describe(int ordinal);
   // False once it is known that a server without clients would be of no use, or in the way.
   [[nodiscard]] bool is_worth_keeping() const { return is_worth_keeping_; }

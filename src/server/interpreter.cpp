@@ -40,7 +40,7 @@ void Interpreter::serve(const DeviceRequest& request) {
 void Interpreter::answer(const DeviceRequest& request, Answer& answer) {
   std::unique_ptr<ClientDevice>& device = devices_[request.device];
   if (request.verb == Verb::describe || request.verb == Verb::open)
-    require_well_formed(request.number >= 0 && request.number < server_.pool.count());
+    require_well_formed(server_.pool.has_card(request.number));
   switch (request.verb) {
     case Verb::count: answer.number = server_.pool.count(); return;
     case Verb::describe: answer.card = server_.pool.describe(static_cast<int>(request.number)); return;

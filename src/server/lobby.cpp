@@ -41,11 +41,13 @@ void Lobby::prepare(int ordinal, const std::stop_token& stop) {
   CardPool& pool = server_.pool;
   std::jthread solver_loader([&module = pool.module()] { module.load_solver(); });
   ordinal %= std::max(pool.count(), 1);
+  // It may show that the server is not to stay.
+  pool.describe(ordinal);
   for (const double start = now(); !patron_ || !has_loaded_blas(*patron_);
        nap(std::min(0.01 + (now() - start) / 20, 0.25))) {
     if (stop.stop_requested()) return;
   }
-  if (pool.count() == 0 || !can_spare_context(pool, ordinal)) return;
+  if (!can_spare_context(pool, ordinal)) return;
   {
     const std::lock_guard lock(mutex_);
     if (sessions_.empty()) sessions_.emplace_back(server_, usual_ring_bytes, ordinal);
@@ -121,7 +123,9 @@ void Lobby::run() {
 
     const std::lock_guard lock(mutex_);
     sessions_.remove_if([](const Session& session) { return session.is_over(); });
-    for (Session& session : sessions_) session.tell_progress(server_.progress);
+    for (Session& session : sessions_)
+      session.tell_progress(
+          std::ranges::any_of(sessions_, [&](const Session& other) { return other.may_hold_up(session); }));
     if (count_clients() > 0) {
       attended_at = now();
     } else if (now() > awaits_first_until && (!expects_more_clients() || now() > attended_at + idle_seconds_)) {

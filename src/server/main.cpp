@@ -1,5 +1,6 @@
 // liftblas-server MODULE PATRON ORDINAL, of which each may be empty. The library starts it; see device/spawn.cpp.
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 
 #include <csignal>
@@ -23,6 +24,8 @@ int main(int argc, char** argv) try {
   sigprocmask(SIG_SETMASK, &none, nullptr);
   // NVIDIA's driver may start a helper.
   fcntl(listening_descriptor, F_SETFD, FD_CLOEXEC);
+  // Short naps between polls must not last much longer than they are meant to.
+  prctl(PR_SET_TIMERSLACK, 5000);
   setenv("CUDA_MODULE_LOADING", "LAZY", 0);
   // Any thread beside ours may be an idle one of the program's OpenBLAS.
   core_rivals.expect();

@@ -13,6 +13,8 @@ namespace {
 constexpr double seconds_to_arrive = 10;
 // As long as the client's own worker spins, and a little more.
 constexpr double seconds_of_spinning = 1.2e-3;
+// For the card, until the time that a wake-up takes no longer shows.
+constexpr double seconds_of_polling = 4e-3;
 
 // A client that could shrink it would make us fault.
 Descriptor sealed_file(Index ring_bytes) {
@@ -45,6 +47,13 @@ bool Session::has_client() const {
   const Doorbell& bell = memory_.channel().client_bell;
   return admitted_at_ > 0 && !has_ended_ && !bell.is_abandoned() &&
          (bell.is_owned() || now() < admitted_at_ + seconds_to_arrive);
+}
+
+bool Session::may_hold_up(const Session& other) const {
+  // Its client may be stopped.
+  constexpr double longest_step = 3600;
+  const double began = step_began_at_, others = other.step_began_at_;
+  return began > 0 && has_client() && (others == 0 || began < others) && now() < began + longest_step;
 }
 
 void Session::close_if_vacant() {
@@ -89,7 +98,9 @@ void Session::serve(Interpreter& interpreter) {
       require_well_formed(channel.posted - served <= channel.requests.size());
       DeviceRequest request;
       std::memcpy(&request, &channel.requests[served % channel.requests.size()], sizeof request);
+      if (request.verb == Verb::run_step) step_began_at_ = now();
       interpreter.serve(request);
+      step_began_at_.store(0, std::memory_order_relaxed);
       channel.served = ++served;
       channel.server_bell.ring();
       has_moved = true;
@@ -102,7 +113,8 @@ void Session::serve(Interpreter& interpreter) {
     if (has_moved) {
       server_.progress.fetch_add(1, std::memory_order_relaxed);
       last_move = now();
-    } else if (idle < seconds_of_spinning && !core_rivals.are_about(now())) {
+    } else if (idle < (interpreter.awaits_events() ? seconds_of_polling : seconds_of_spinning) &&
+               !core_rivals.are_about(now())) {
       for (int spin = 0; spin < 16 && !has_request(); ++spin) __builtin_ia32_pause();
       if (idle > 20e-6) offer_core();
     } else if (interpreter.awaits_events()) {

@@ -25,7 +25,11 @@ class Session {
   [[nodiscard]] bool is_over() const { return is_over_; }
   // Ends it if it is vacant.
   void close_if_vacant();
-  void tell_progress(std::uint64_t progress) { memory_.channel().progress = progress; }
+  // A long step can hold up all others, and only its own client knows how long it may take.
+  [[nodiscard]] bool may_hold_up(const Session& other) const;
+  void tell_progress(bool is_held_up) {
+    memory_.channel().progress = server_.progress + (excuses_ += is_held_up ? 1 : 0);
+  }
 
  private:
   void run(std::optional<int> ordinal);
@@ -35,6 +39,8 @@ class Session {
   Descriptor file_;
   SharedMemory memory_;
   std::atomic<double> admitted_at_ = 0;
+  std::atomic<double> step_began_at_ = 0;
+  std::uint64_t excuses_ = 0;
   Futex has_bell_{0};
   std::atomic<bool> is_ready_ahead_ = false;
   std::atomic<bool> has_ended_ = false;

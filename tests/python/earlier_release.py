@@ -18,6 +18,9 @@ def build_earlier_release():
             pytest.skip(f"needs the git history with {COMMIT}")
         folder.mkdir(exist_ok=True)
         subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+        # Its device's arithmetic would else take a minute to tune.
+        with open(folder / "CMakeLists.txt", "a") as file:
+            file.write("target_compile_options(simulated-device PRIVATE -O2)\n")
         options = ["-DCMAKE_BUILD_TYPE=None", "-DCMAKE_CXX_FLAGS=-O0 -w", "-DLIFTBLAS_CUDA=OFF"]
         run("cmake", "-S", folder, "-B", folder / "build", "-G", "Ninja", *options)
     run("cmake", "--build", folder / "build", "--target", *TARGETS, timeout=1800)

@@ -1,6 +1,5 @@
 """Any child of a program under `liftblas run` starts, in silence, and all that we load works on glibc 2.28."""
 
-import os
 import re
 import shutil
 from pathlib import Path
@@ -62,7 +61,7 @@ int main(void) {
 
 
 def test_no_library_needs_a_newer_glibc():
-    for library in (BUILD / "lib").glob("lib*.so*"):
+    for library in [*(BUILD / "lib").glob("lib*.so*"), BUILD / "lib/liftblas-server"]:
         versions = re.findall(r"Name: GLIBC_2\.(\d+)", run("readelf", "-V", library).stdout)
         assert max(map(int, versions)) <= (5 if "guest" in library.name else 28), library.name
 
@@ -100,15 +99,22 @@ def test_a_child_on_glibc_2_17_starts():
     expect_silent_start("./a.out")
 
 
-def test_both_ways_in_reach_the_device_on_glibc_2_28():
-    compiler, client = compiler_for_glibc("2.28"), SOURCE / "tests/clients/bare_product.c"
+def test_both_ways_in_reach_the_device_on_glibc_2_28(tmp_path):
+    compiler, old = compiler_for_glibc("2.28"), sysroot("2.28") / "lib64"
+    ours = shutil.copytree(BUILD / "lib", tmp_path / "lib", symlinks=True)
+    server = (ours / "liftblas-server").rename(ours / "real-server")
+    # Here the server would get this machine's own loader.
+    Path("server.c").write_text(f"""#include <unistd.h>
+int main(int n, char** v) {{ return execl("{old}/ld-linux-x86-64.so.2", "", "{server}", v[1], v[2], v[3], NULL); }}""")
+    run(*compiler, "server.c", "-o", ours / "liftblas-server")
     run(*compiler, "-shared", "-fPIC", SOURCE / "tests/clients/bare_blas.c", "-o", "libblas.so.3")
-    run(*compiler, client, "-L.", "-l:libblas.so.3")
-    settings = {"LIFTBLAS_GPU": "always", "LIFTBLAS_LOG": "calls"}
-    assert routes(run(TOOL, "run", "./a.out", LD_LIBRARY_PATH=os.getcwd(), **settings), "dgemm") == ["gpu always"]
-    assert routes(run("./a.out", LD_LIBRARY_PATH=f"{BUILD}/lib:{sysroot('2.28')}/lib64", **settings), "dgemm") == [
-        "gpu always"
-    ]
-    # The CPU takes over by an exception.
-    full = run(TOOL, "run", "./a.out", LD_LIBRARY_PATH=os.getcwd(), LIFTBLAS_SIM_FAIL_AT=5, **settings)
-    assert routes(full, "dgemm")[0].startswith("cpu")
+    run(*compiler, SOURCE / "tests/clients/bare_product.c", "-L.", "-l:libblas.so.3")
+
+    def route(folder, **variables):
+        settings = {"LIFTBLAS_GPU": "always", "LIFTBLAS_LOG": "calls", "LD_LIBRARY_PATH": f"{folder}:{old}"}
+        return routes(run("./a.out", **settings, **variables), "dgemm")
+
+    guest = {"LD_PRELOAD": ours / "libliftblas-guest.so.1"}
+    assert route(tmp_path, **guest) == route(ours) == ["gpu always"]
+    # Both sides throw an exception.
+    assert route(tmp_path, LIFTBLAS_SIM_FAIL_AT=8, **guest) == ["cpu device-error"]

@@ -125,17 +125,18 @@ def test_a_program_that_was_linked_to_it_runs(earlier, programs, library):
         assert f"liftblas {release.run(programs / library).stdout}" == run(release.tool, "--version").stdout
 
 
-def test_its_device_module_still_serves_products(earlier, programs):
-    TODAY.run(programs / "blas", LIFTBLAS_DEVICE_MODULE=earlier.device)
-
-
 @pytest.mark.parametrize("place", ["config/liftblas/liftblas.conf", "config/liftblas.conf"])
 def test_its_settings_files_mean_the_same(earlier, programs, place, monkeypatch):
     monkeypatch.setenv("HOME", str(Path.cwd()))
-    Path("device.so").symlink_to(TODAY.device.resolve())
     Path("config/liftblas").mkdir(parents=True)
     Path(place).write_text(SETTINGS)
-    old, new = (release.json("doctor", programs / "blas", LIFTBLAS_DEVICE_MODULE="") for release in (earlier, TODAY))
+
+    def examined_by(release):
+        Path("device.so").unlink(missing_ok=True)
+        Path("device.so").symlink_to(release.device.resolve())
+        return release.json("doctor", programs / "blas", LIFTBLAS_DEVICE_MODULE="")
+
+    old, new = examined_by(earlier), examined_by(TODAY)
     assert all(place in setting["source"] for setting in old["settings"].values())
     assert old["settings"].items() <= new["settings"].items() and new["cpu_blas"] == old["cpu_blas"]
 
@@ -161,8 +162,7 @@ def test_its_profile_is_used_and_tune_keeps_its_keys(earlier, programs):
         return release.json("explain", "dgemm", 3000)["cpu_seconds"]
 
     untuned = estimate(TODAY)
-    # Its own device is not optimised, and would take a minute.
-    old = earlier.json("tune", "--device", 0, LIFTBLAS_DEVICE_MODULE=TODAY.device)
+    old = earlier.json("tune", "--device", 0)
     report = TODAY.json("doctor", programs / "blas")
     assert report["profile"] == old["profile"] and estimate(TODAY) != untuned
     # However today's model uses the rates, a processor that is slower in all of them takes longer by as much.

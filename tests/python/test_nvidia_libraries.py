@@ -1,5 +1,6 @@
-"""Which of NVIDIA's libraries a build takes, and which copy a program gets. The driver and the libraries are fakes."""
+"""Which of NVIDIA's libraries a build takes, and which copy the server loads. They and the driver are fakes."""
 
+import re
 import shutil
 import sys
 import zipfile
@@ -117,34 +118,23 @@ print(*plugin.dynamic_metadata('dependencies', {'always': ['x']}))"""
     assert running == to_run and (building.endswith(to_build) if to_build else building == "")
 
 
-@pytest.mark.parametrize("front", ["libliftblas-guest.so.1", "libblas.so.3"])
-@pytest.mark.parametrize(
-    ("cuda", "site", "programs"),
-    [
-        (13, "env/lib/python3.12/site-packages", "nvidia/cu13/lib"),
-        (12, "usr/local/lib/python3.11/dist-packages", "nvidia/cublas/lib"),
-        (12, "env/lib/python3.12/site-packages", "torch/lib"),
-        (12, "conda/lib/python3.12/site-packages", "../.."),
-    ],
-)
-def test_the_programs_cublas_comes_before_ours_and_ours_before_the_systems(monkeypatch, front, cuda, site, programs):
+@pytest.mark.parametrize(("cuda", "wheel"), [(13, "nvidia/cu13/lib"), (12, "nvidia/cublas/lib")])
+def test_our_cublas_comes_before_the_environments_and_that_before_the_systems(monkeypatch, cuda, wheel):
     monkeypatch.delenv("LIFTBLAS_DEVICE_MODULE")
     Path("conda/conda-meta").mkdir(parents=True)
-    Path(site).mkdir(parents=True)
-    copies = [
-        Path(folder, f"libcublas.so.{cuda}").resolve() for folder in (f"{site}/{programs}", "lib/nvidia", "driver")
-    ]
+    site = Path("conda/lib/python3.12/site-packages")
+    ours = site / "liftblas/lib"
+    folders = ours / "nvidia", site / wheel, site / "torch/lib", Path("conda/lib"), Path("driver")
+    copies = [(folder / f"libcublas.so.{cuda}").resolve() for folder in folders]
     for copy in copies:
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy("driver/libcuda.so.1", copy)
-    shutil.copy("driver/libcuda.so.1", f"{site}/module.so")
-    shutil.copy(BUILD / "tests/libsimulated-device.so", f"lib/libliftblas-cuda{cuda}.so")
-    for name in (front, "libliftblas-core.so.2"):
-        shutil.copy(BUILD / "lib" / name, "lib")
-    code = f"""import ctypes, os
-ctypes.CDLL(os.path.abspath('{site}/module.so'))
-ctypes.CDLL(os.path.abspath('lib/{front}')).liftblas_start_gpu()
-print(*{{line.split()[-1] for line in open('/proc/self/maps') if 'libcublas' in line}})"""
-    for copy in copies:
-        assert run(sys.executable, "-c", code).stdout == f"{copy}\n"
+    shutil.copy(BUILD / "tests/libsimulated-device.so", ours / f"libliftblas-cuda{cuda}.so")
+    for name in ("libliftblas-guest.so.1", "libliftblas-core.so.2", "liftblas-server"):
+        shutil.copy(BUILD / "lib" / name, ours)
+    code = f"import ctypes; assert ctypes.CDLL('{ours}/libliftblas-guest.so.1').liftblas_start_gpu() == 1"
+    for number, copy in enumerate(copies):
+        run(sys.executable, "-c", code, LD_DEBUG="files", LD_DEBUG_OUTPUT=Path(f"loads{number}").resolve())
+        loads = "".join(log.read_text() for log in Path().glob(f"loads{number}.*"))
+        assert re.findall(r"calling init: (.*libcublas.*)", loads) == [str(copy)]
         copy.unlink()

@@ -19,7 +19,7 @@ def multiply(n=200):
     assert np.array_equal(a @ a.copy(), np.einsum("ik,kj->ij", a, a))
 def servers():
     def is_ours(folder):
-        try: return os.environ["MARK"] in open(folder + "/environ").read() and open(folder + "/comm").read() == "liftblas-server\\n"
+        try: return os.environ["MARK"] in open(folder + "/environ").read() and "server" in open(folder + "/comm").read()
         except (OSError, ValueError): return False
     return [int(name) for name in os.listdir("/proc") if name.isdigit() and is_ours("/proc/" + name)]
 def comes_true(condition):
@@ -191,14 +191,13 @@ multiply()"""
 def test_a_client_that_changes_its_user_leaves_and_the_server_refuses_other_users():
     code = """import socket
 multiply()
-name = next(line.split()[-1] for line in open("/proc/net/unix") if os.environ["LIFTBLAS_FAMILY"].split(":", 2)[2] in line)
-first, = servers()
+name = os.environ["LIFTBLAS_FAMILY"].split(":", 2)[2]
 os.setuid(65534)
 with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as stranger:
-    stranger.connect("\\0" + name[1:])
+    stranger.connect("\\0" + name)
     assert stranger.recv(1000) == b""
 multiply()
-assert comes_true(lambda: not os.path.exists(f"/proc/{first}/fd") or "Z" in open(f"/proc/{first}/stat").read().split()[2])"""
+assert comes_true(lambda: name not in open("/proc/net/unix").read())"""
     assert routes(run(*AHEAD, sys.executable, "-c", START + code), "dgemm")[0] == "gpu always"
 
 

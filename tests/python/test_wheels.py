@@ -64,10 +64,8 @@ for m in (1, -1):
     assert (lifted.stdout, lifted.stderr) == (plain.stdout, plain.stderr) and plain.stdout + plain.stderr
 
 
-@pytest.mark.parametrize(
-    ("method", "route"), [("fork", "reason=forked"), ("spawn", "m=51 n=51 k=51 trans=NN route=gpu")]
-)
-def test_multiprocessing(method, route):
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_multiprocessing(method):
     Path("pool.py").write_text(f"""import multiprocessing, numpy as np
 def total(n): return (np.ones((n, n)) @ np.full((n, n), 2.0)).sum()
 if __name__ == '__main__':
@@ -75,7 +73,7 @@ if __name__ == '__main__':
     with multiprocessing.get_context('{method}').Pool(2) as pool:
         assert pool.map(total, range(50, 56)) == [2 * n**3 for n in range(50, 56)]
     assert total(60) == 2 * 60**3""")
-    assert route in run(TOOL, "run", sys.executable, "pool.py", **ALWAYS).stderr
+    assert "m=51 n=51 k=51 trans=NN route=gpu" in run(TOOL, "run", sys.executable, "pool.py", **ALWAYS).stderr
 
 
 @pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="needs PyTorch")

@@ -72,6 +72,25 @@ TEST_F(Server, MayBeKilledOrStoppedAtAnyStepOfACall) {
   strike_at_each_step(17, factorise, SIGSTOP);
 }
 
+TEST_F(Server, AnothersLongStepIsNoHang) {
+  LapackProblem solve(lapack_routine("gesv"), {Type::d, "", {22, 17}}, 1);
+  Problem product(parse_call("dgemm 8"), 1);
+  Rig patient(options_);
+  options_.gpu.hang_seconds = 0.5;
+  Rig hasty(options_);
+  ASSERT_EQ(solve.run(patient), Reason::always);
+  ASSERT_EQ(run(hasty, product.call()), Reason::always);
+  device_.compute_delay = -1;
+  const std::int64_t before = device_.computations;
+  const std::jthread other([&] { EXPECT_EQ(solve.run(patient), Reason::always); });
+  while (device_.computations == before) nap(1e-3);
+  const std::jthread timer([&] {
+    nap(1.5);
+    device_.compute_delay = 0;
+  });
+  EXPECT_EQ(run(hasty, product.call()), Reason::always);
+}
+
 TEST_F(Server, ARequestForAnothersMemoryEndsThatClientAlone) {
   Rig gpu(options_);
   Problem product(parse_call("dgemm 40"), 1);

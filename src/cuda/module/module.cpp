@@ -1,6 +1,7 @@
 // The device module for NVIDIA cards.
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
+#include <sys/mman.h>
 
 #include <array>
 #include <cstdio>
@@ -233,6 +234,9 @@ constexpr liftblas_device_table table{
     .release = [](liftblas_device* device, void* memory) { when_idle(device, [&] { return cudaFree(memory); }); },
     .pin =
         [](liftblas_device* device, void* memory, size_t bytes) {
+          // Many clients can fault their pages in at once, but not inside the driver. Old kernels refuse this.
+          constexpr int populate_write = 23;
+          madvise(memory, bytes, populate_write);
           return on(device, "pinning", [&] { return cudaHostRegister(memory, bytes, cudaHostRegisterDefault); });
         },
     .unpin = [](liftblas_device* device,
