@@ -108,7 +108,8 @@ void Session::serve(Interpreter& interpreter) {
       if (request.verb == Verb::compute) break;
     }
     has_moved |= interpreter.publish_events();
-    if (!has_client() && !is_vacant()) return;
+    // In this order, since a client may be admitted between the two.
+    if (!is_vacant() && !has_client()) return;
     const double idle = now() - last_move;
     if (has_moved) {
       server_.progress.fetch_add(1, std::memory_order_relaxed);

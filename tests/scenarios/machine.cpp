@@ -83,9 +83,8 @@ SCENARIO(card_full_at_start) {
 SCENARIO(card_filled_later) {
   std::optional<Hog> hog;
   sim::Controls& device = simulated();
-  if (on_real_gpu()) hog.emplace(800 << 20);
+  if (on_real_gpu()) hog.emplace(96 << 20);
   require_on_gpu();
-  liftblas_release_gpu_memory();
   const int order = hog ? 3000 : 400;
   if (hog) {
     hog->start();

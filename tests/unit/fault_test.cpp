@@ -98,6 +98,7 @@ class Faults : public ::testing::TestWithParam<Case> {
   }
 
   RigOptions options_ = with_slow_card(small_blocks());
+  ServerKeeper keeper_;
   Problem problem_{shape(), 1};
   long allocations_left_after_ = 0;
 };

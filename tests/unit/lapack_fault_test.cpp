@@ -45,6 +45,7 @@ class LapackMishaps : public ::testing::TestWithParam<LapackRoutine> {
 
   RigOptions options_ = small_blocks();
   sim::Controls& device_ = simulated();
+  ServerKeeper keeper_;
   std::unique_ptr<LapackProblem> problem_ = make_problem(GetParam().all_options(Type::d).back());
 };
 

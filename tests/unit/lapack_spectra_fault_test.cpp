@@ -99,6 +99,7 @@ class LapackSpectraMishaps : public ::testing::TestWithParam<Driver> {
  private:
   RigOptions options_ = small_blocks();
   sim::Controls& device_ = simulated();
+  ServerKeeper keeper_;
 };
 
 TEST_P(LapackSpectraMishaps, EachKindOfCorruptionIsCaughtByDefault) {

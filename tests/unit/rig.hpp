@@ -44,6 +44,12 @@ inline RigOptions small_blocks(Index memory_bytes = 0) {
           .tiling = {.granule = 4, .smallest_block_bytes = 256}};
 }
 
+// A second client, so that a sweep's many rigs do not each start a server.
+class ServerKeeper {
+  Heartbeat heartbeat_;
+  Connection connection_{ServerAddress(build_file("lib"), on_real_gpu() ? "" : simulated_module()), heartbeat_, 4096};
+};
+
 // Described as slower than its bus, as a real card is on large matrices, so that plans begin with a lead in panels.
 inline RigOptions with_slow_card(RigOptions options) {
   Rig probe(options);
