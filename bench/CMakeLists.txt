@@ -4,7 +4,7 @@ if(NOT benchmark_FOUND)
   return()
 endif()
 
-add_library(bench-support STATIC harness.cpp)
+add_library(bench-support STATIC harness.cpp trial.cpp)
 target_link_libraries(bench-support PUBLIC liftblas-workload blas benchmark::benchmark)
 
 foreach(name overhead routing)
@@ -21,17 +21,10 @@ target_link_libraries(bench-programs PRIVATE blas)
 add_library(time-in-blas MODULE time_in_blas.cpp)
 set_target_properties(time-in-blas PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-if(TARGET CUDA::cublas)
-  add_executable(bench-peers peers.cpp nvblas.cpp resident.cpp)
-  target_link_libraries(bench-peers PRIVATE bench-support CUDA::cublas CUDA::cudart_static)
-  liftblas_compile_by_folder(bench-peers)
-endif()
-
 if(TARGET CUDA::cusolver)
-  add_executable(bench-lapack
-    lapack.cpp lapack_floor.cpp lapack_operands.cpp lapack_sides.cpp lapack_sweep.cpp resident.cpp)
-  target_link_libraries(bench-lapack PRIVATE bench-support CUDA::cusolver CUDA::cublas CUDA::cudart_static)
-  liftblas_compile_by_folder(bench-lapack)
+  add_executable(bench-peers peers.cpp lapack_floor.cpp nvblas.cpp resident.cpp)
+  target_link_libraries(bench-peers PRIVATE bench-support CUDA::cusolver CUDA::cublas CUDA::cudart_static)
+  liftblas_compile_by_folder(bench-peers)
 endif()
 
 # By its soname, which needs no development package and so no MPI compiler.

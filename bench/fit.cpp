@@ -50,10 +50,11 @@ struct Lapack {
   };
 
   explicit Lapack(const std::string& text) {
-    const LapackProblem problem(parse_shape(text), lapack::Sample::Data::none);
-    effort = problem.call().effort();
-    type = problem.arguments().symbol.type;
-    is_tiny = problem.call().is_tiny();
+    const lapack::Arguments arguments = parse_lapack_call(text);
+    const lapack::LapackCall call(arguments);
+    effort = call.effort();
+    type = arguments.type;
+    is_tiny = call.is_tiny();
   }
 
   [[nodiscard]] Estimates estimates(const Machine& machine, const Model& model) const {

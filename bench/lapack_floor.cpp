@@ -6,7 +6,8 @@
 #include <numeric>
 
 #include "bench/card_memory.hpp"
-#include "workload/workload.hpp"
+#include "bench/trial.hpp"
+#include "workload/lapack_text.hpp"
 
 namespace liftblas::bench {
 namespace {
@@ -60,14 +61,11 @@ class Resident {
   using Number = typename Typed<T>::Number;
 
  public:
-  explicit Resident(const LapackOperands& operands)
-      : operands_(operands),
-        options_(operands.shape().options),
-        m_(operands.inputs()[0].rows),
-        n_(operands.inputs()[0].cols) {}
+  explicit Resident(const lapack::Arguments& call)
+      : call_(call), options_(options_of(call)), m_(call.input(lapack::A).rows), n_(call[lapack::N]) {}
 
   std::optional<Floor> measure() {
-    const std::string_view name = lapack::stems[operands_.shape().symbol.stem].real_name;
+    const std::string_view name = call_.symbol().description().real_name;
     if (name == "getrf" || name == "gesv") return lu(name == "gesv");
     if (name == "getri") return getri();
     if (name == "potrf") return potrf();
@@ -78,7 +76,7 @@ class Resident {
     if (name.starts_with("sygv")) return sygvd();
     if ((name == "gesvd" || name == "gesdd") && m_ >= n_) return gesvdp();
 #if CUSOLVER_VERSION >= 11701
-    if (name.starts_with("geev")) return geev(options_[name == "geev" ? 1 : 2]);
+    if (name == "geev") return geev(call_.letter(lapack::JOBVR));
 #endif
     return {};
   }
@@ -110,10 +108,10 @@ class Resident {
   }
 
   // The floor is measured only where the matrices are dense in memory.
-  Number* input(std::size_t which) {
-    const HostBlock& matrix = operands_.inputs()[which];
+  Number* input(lapack::Name name) {
+    const HostBlock matrix = call_.input(name);
     if (matrix.ld != matrix.rows) throw std::runtime_error("there is no floor for a wide matrix");
-    return input(matrix.at(0, 0), matrix.rows * matrix.cols);
+    return input(matrix.at(0, 0), matrix.rows * (name == lapack::A ? n_ : matrix.cols));
   }
 
   Floor timed(Index up, Index down, FunctionRef<cusolverStatus_t()> run) {
@@ -166,10 +164,10 @@ class Resident {
   }
 
   Floor lu(bool solves) {
-    Number* const a = input(0);
-    Number* const b = solves ? input(1) : nullptr;
+    Number* const a = input(lapack::A);
+    Number* const b = solves ? input(lapack::B) : nullptr;
     auto* const pivots = allocate<Index>(n_);
-    const Index columns = solves ? operands_.inputs()[1].cols : 0;
+    const Index columns = call_[lapack::NRHS];
     make_workspaces(cusolverDnXgetrf_bufferSize, m_, n_, type_, a, m_, type_);
     return timed(m_ * (n_ + columns), m_ * (n_ + columns), [&] {
       const cusolverStatus_t status = call(cusolverDnXgetrf, m_, n_, type_, a, m_, pivots, type_);
@@ -178,7 +176,7 @@ class Resident {
   }
 
   Floor getri() {
-    const Number* const a = uploaded(operands_.inputs()[0].at(0, 0), n_ * n_);
+    const Number* const a = uploaded(call_.address(lapack::A), n_ * n_);
     std::vector<Index> rows(n_);
     std::iota(rows.begin(), rows.end(), 1);
     const Index* const pivots = uploaded<Index>(rows.data(), n_);
@@ -192,33 +190,33 @@ class Resident {
   }
 
   Floor potrf() {
-    return wide(triangle(), triangle(), cusolverDnXpotrf_bufferSize, cusolverDnXpotrf, lower, n_, type_, input(0), n_,
-                type_);
+    return wide(triangle(), triangle(), cusolverDnXpotrf_bufferSize, cusolverDnXpotrf, lower, n_, type_,
+                input(lapack::A), n_, type_);
   }
 
   Floor potri() {
-    return narrow(triangle(), triangle(), Typed<T>::potri_size, Typed<T>::potri, lower, n_, input(0), n_);
+    return narrow(triangle(), triangle(), Typed<T>::potri_size, Typed<T>::potri, lower, n_, input(lapack::A), n_);
   }
 
   Floor geqrf() {
-    return wide(m_ * n_, m_ * n_, cusolverDnXgeqrf_bufferSize, cusolverDnXgeqrf, m_, n_, type_, input(0), m_, type_,
-                allocate(n_), type_);
+    return wide(m_ * n_, m_ * n_, cusolverDnXgeqrf_bufferSize, cusolverDnXgeqrf, m_, n_, type_, input(lapack::A), m_,
+                type_, allocate(n_), type_);
   }
 
   Floor orgqr() {
-    const Index k = operands_.shape().sizes[2];
-    return narrow(m_ * k - k * (k + 1) / 2, m_ * n_, Typed<T>::orgqr_size, Typed<T>::orgqr, m_, n_, k, input(0), m_,
-                  uploaded(operands_.tau(), k));
+    const Index k = call_[lapack::K];
+    return narrow(m_ * k - k * (k + 1) / 2, m_ * n_, Typed<T>::orgqr_size, Typed<T>::orgqr, m_, n_, k, input(lapack::A),
+                  m_, uploaded(call_.address(lapack::TAU), k));
   }
 
   Floor syevd() {
     return wide(triangle(), vectors(options_[0]), cusolverDnXsyevd_bufferSize, cusolverDnXsyevd, to_mode(options_[0]),
-                lower, n_, type_, input(0), n_, real_type_, allocate(n_), type_);
+                lower, n_, type_, input(lapack::A), n_, real_type_, allocate(n_), type_);
   }
 
   Floor sygvd() {
     return narrow(2 * triangle(), vectors(options_[0]) + triangle(), Typed<T>::sygvd_size, Typed<T>::sygvd,
-                  CUSOLVER_EIG_TYPE_1, to_mode(options_[0]), lower, n_, input(0), n_, input(1), n_,
+                  CUSOLVER_EIG_TYPE_1, to_mode(options_[0]), lower, n_, input(lapack::A), n_, input(lapack::B), n_,
                   allocate<RealOf<T>>(n_));
   }
 
@@ -230,21 +228,22 @@ class Resident {
     return wide(
         m_ * n_, down, cusolverDnXgesvdp_bufferSize,
         [&](auto... arguments) { return cusolverDnXgesvdp(arguments..., &perturbation); },
-        to_mode(has_vectors ? 'V' : 'N'), columns == n_ ? 1 : 0, m_, n_, type_, input(0), m_, real_type_, allocate(n_),
-        type_, allocate(m_ * columns), m_, type_, allocate(n_ * n_), n_, type_);
+        to_mode(has_vectors ? 'V' : 'N'), columns == n_ ? 1 : 0, m_, n_, type_, input(lapack::A), m_, real_type_,
+        allocate(n_), type_, allocate(m_ * columns), m_, type_, allocate(n_ * n_), n_, type_);
   }
 
 #if CUSOLVER_VERSION >= 11701
   Floor geev(char job) {
     return wide(n_ * n_, vectors(job), cusolverDnXgeev_bufferSize, cusolverDnXgeev, to_mode('N'), to_mode(job), n_,
-                type_, input(0), n_, type_, allocate(2 * n_), type_, nullptr, n_, type_, allocate(n_ * n_), n_, type_);
+                type_, input(lapack::A), n_, type_, allocate(2 * n_), type_, nullptr, n_, type_, allocate(n_ * n_), n_,
+                type_);
   }
 #endif
 
   [[nodiscard]] Index triangle() const { return n_ * (n_ + 1) / 2; }
   [[nodiscard]] Index vectors(char job) const { return job == 'N' ? 0 : n_ * n_; }
 
-  const LapackOperands& operands_;
+  const lapack::Arguments& call_;
   std::string options_;
   Index m_, n_;
   cudaDataType type_ = to_data_type(type_of<T>);
@@ -260,8 +259,8 @@ class Resident {
 
 }  // namespace
 
-std::optional<Floor> measure_floor(const LapackOperands& operands) {
-  return with_type(operands.shape().symbol.type, [&]<class T>(T) { return Resident<T>(operands).measure(); });
+std::optional<Floor> measure_floor(const lapack::Arguments& call) {
+  return with_type(call.type, [&]<class T>(T) { return Resident<T>(call).measure(); });
 }
 
 }  // namespace liftblas::bench

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "bench/lapack_operands.hpp"
+#include "lapack/arguments.hpp"
 
 namespace liftblas::bench {
 
@@ -15,6 +15,6 @@ struct Floor {
 };
 
 // Nothing for a routine that cuSOLVER has no counterpart of.
-std::optional<Floor> measure_floor(const LapackOperands& operands);
+std::optional<Floor> measure_floor(const lapack::Arguments& call);
 
 }  // namespace liftblas::bench

@@ -1,11 +1,12 @@
-// Whether the router takes the better route: each call on the CPU BLAS directly, forced onto the GPU, and as routed.
+// Whether the router takes the better route: each call in the CPU library directly, forced onto the GPU, and as routed.
 #include <algorithm>
 #include <cstdio>
 #include <map>
 
-#include "bench/harness.hpp"
+#include "bench/trial.hpp"
 #include "fallback/supplied/thread_controls.hpp"
 #include "router/hardware.hpp"
+#include "workload/lapack_text.hpp"
 
 namespace liftblas::bench {
 namespace {
@@ -30,6 +31,20 @@ std::vector<std::string> sweep() {
   add({"dsymm", "dtrmm", "dtrsm", "ctrsm"}, {"4096x8", "4096x64", "2048x256", "32x8192", "128x8192", "512x8192"});
   add({"sgemm", "dtrsm"}, {"4096"});
   add({"ssyrk"}, {"8192"});
+  // Each LAPACK routine: square, and thin or with many columns, while the CPU takes a moment.
+  const Host host = describe_host(read_processor(), cpu_library().blas, thread_limit(cpu_library().blas));
+  for (std::size_t row = 0; row < lapack::offloaded_rows; ++row) {
+    const lapack::Symbol symbol{row, Type::d};
+    for (const Index order : {32, 64, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048, 4096}) {
+      const lapack::Arguments square = make_lapack_call(symbol, std::array{order});
+      if (lapack::LapackCall(square).cpu_seconds(host) > 0.05) break;
+      const auto text = [&](Index first) { return std::string(symbol.name()) + " " + std::to_string(first); };
+      calls.push_back(text(order));
+      if (square.has_size(lapack::M)) calls.push_back(text(order * 16) + "x" + std::to_string(order / 16));
+      if (!square.has_size(lapack::M) && square.has(lapack::NRHS))
+        calls.push_back(text(order) + "x" + std::to_string(order));
+    }
+  }
   return calls;
 }
 
@@ -44,31 +59,24 @@ class Sweep {
  public:
   // The GPU goes first for every call: OpenBLAS's threads spin for a while after their work, and would slow it.
   void time_gpu(const std::string& name) {
-    const Call& call = workload_.set(parse_call(name));
-    Times& times = times_[name];
-    liftblas_set_gpu_mode(LIFTBLAS_GPU_ALWAYS);
-    const std::uint64_t before = gpu_calls();
-    const bool is_right =
-        workload_.run_checked([&](const Call& checked) { run_on_cpu(ours_, checked); }, LIFTBLAS_MATH_STRICT);
-    if (gpu_calls() != before) times.gpu = is_right ? median_time(ours_, call, 5, 0.01) : -1;
+    trial_.set(name);
+    times_[name].gpu = trial_.time_on_gpu().value_or(0);
   }
 
   double time_routed(const std::string& name, benchmark::UserCounters& counters) {
-    const Call& call = workload_.set(parse_call(name));
+    trial_.set(name);
     Times& times = times_[name];
-    if (times.gpu <= 0) throw std::runtime_error(times.gpu < 0 ? "wrong result" : "not run on the GPU");
-    liftblas_set_gpu_mode(LIFTBLAS_GPU_EAGER);
-    const std::uint64_t before = gpu_calls();
-    const double first = time_call(ours_, call);
-    counters["first_ms"] = first * 1e3;
-    times.took_gpu = gpu_calls() != before;
+    if (times.gpu == 0) throw std::runtime_error("not run on the GPU");
+    counters["first_ms"] = trial_.time(LIFTBLAS_GPU_EAGER) * 1e3;
+    times.took_gpu = trial_.took_gpu();
     if (times.took_gpu) {
       nap(0.12);  // until OpenBLAS's threads stop spinning
-      std::tie(times.gpu, times.routed) = time_in_turn(ours_, call, first);
-      const double cold = time_call(cpu_library().blas, call);
-      times.cpu = cold > 0.05 ? cold : median_time(cpu_library().blas, call, 3, 0.02);
+      std::tie(times.gpu, times.routed) = time_in_turn(LIFTBLAS_GPU_ALWAYS);
+      const auto on_cpu = [&] { return trial_.time(LIFTBLAS_GPU_OFF); };
+      const double cold = on_cpu();
+      times.cpu = cold > 0.05 ? cold : warm_median(on_cpu);
     } else {
-      std::tie(times.cpu, times.routed) = time_in_turn(cpu_library().blas, call, first);
+      std::tie(times.cpu, times.routed) = time_in_turn(LIFTBLAS_GPU_OFF);
     }
     counters["cpu_ms"] = times.cpu * 1e3;
     counters["gpu_ms"] = times.gpu * 1e3;
@@ -91,14 +99,14 @@ class Sweep {
       std::printf("%s: %s took %.4f ms on the %s; CPU %.4f, GPU %.4f\n", is_slower ? "slower" : "missed", name.c_str(),
                   times.routed * 1e3, times.took_gpu ? "GPU" : "CPU", times.cpu * 1e3, times.gpu * 1e3);
     }
-    std::printf("%zu calls: %d over 1.1x the CPU BLAS plus 30 ns (worst %.2fx), %d within 1.3x of the better route\n",
+    std::printf("%zu calls: %d over 1.1x the CPU plus 30 ns (worst %.2fx), %d within 1.3x of the better route\n",
                 times_.size(), slower, worst, near_best);
   }
 
  private:
   // The route that was taken, forced and as routed. Only taking turns keeps noise out of their ratio.
-  [[nodiscard]] std::pair<double, double> time_in_turn(const CpuBlas& forced, const Call& call, double estimate) const {
-    if (estimate < 1e-3) estimate = median_time(ours_, call, 5, 0);
+  std::pair<double, double> time_in_turn(liftblas_gpu_mode forced) {
+    const double estimate = trial_.time(LIFTBLAS_GPU_EAGER);
     const int batch = std::clamp(static_cast<int>(50e-6 / estimate), 1, 100);
     const std::size_t least = estimate > 0.002 ? 7 : 21;
     std::array<std::vector<double>, 2> seconds;
@@ -106,26 +114,22 @@ class Sweep {
     const auto disagree = [&] { return std::abs(median(seconds[0]) / median(seconds[1]) - 1) > 0.05; };
     for (const double start = now(); seconds[0].size() < least || now() < start + (disagree() ? 0.8 : 0.03);) {
       const std::size_t first = seconds[0].size() % 2;
-      for (const std::size_t side : {first, 1 - first}) {
-        liftblas_set_gpu_mode(side == 0 ? LIFTBLAS_GPU_ALWAYS : LIFTBLAS_GPU_EAGER);
-        seconds[side].push_back(time_call(side == 0 ? forced : ours_, call, batch));
-      }
+      for (const std::size_t side : {first, 1 - first})
+        seconds[side].push_back(trial_.time(side == 0 ? forced : LIFTBLAS_GPU_EAGER, batch));
     }
     return {median(seconds[0]), median(seconds[1])};
   }
 
-  CpuBlas ours_ = linked_blas();
-  Workload workload_{cpu_library().blas};
+  Trial trial_;
   std::map<std::string, Times> times_;
 };
 
 }  // namespace
 }  // namespace liftblas::bench
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using namespace liftblas::bench;
   benchmark::Initialize(&argc, argv);
-  liftblas_start_gpu();
   const liftblas::CpuBlas& blas = cpu_library().blas;
   const liftblas::Host host = describe_host(liftblas::read_processor(), blas, liftblas::thread_limit(blas));
   benchmark::AddCustomContext("cores_and_width",
@@ -139,4 +143,7 @@ int main(int argc, char** argv) {
   const int status = run_rows();
   timer.print_verdict();
   return status;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

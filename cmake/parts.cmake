@@ -21,7 +21,7 @@ target_compile_options(liftblas-parts PRIVATE -fno-math-errno -fopenmp-simd)
 if(NOT LIFTBLAS_SANITIZE)
   add_library(liftblas-core SHARED
     src/core/api.cpp src/core/bindings.cpp src/core/copy_calls.cpp src/core/lapack_bindings.cpp
-    src/core/lapack_calls.cpp src/core/level3_calls.cpp src/core/unwinding.cpp src/core/watched_calls.cpp)
+    src/core/lapack_calls.cpp src/core/level3_calls.cpp src/core/unwinding.cpp)
   target_link_libraries(liftblas-core PRIVATE liftblas-parts)
   target_link_options(liftblas-core PRIVATE LINKER:--wrap=__gxx_personality_v0)
   set_target_properties(liftblas-core PROPERTIES SOVERSION 2)

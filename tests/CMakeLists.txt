@@ -41,7 +41,7 @@ target_compile_options(unit-tests PRIVATE -O1)
 liftblas_compile_by_folder(unit-tests)
 if(LIFTBLAS_SANITIZE STREQUAL thread)
   # Long arithmetic that shows it no other use of threads, and takes it minutes.
-  set(but_long -*AtAnyDepth*:*InEachFamily*:FullCheck.*:*TheLongPositiveSums*:*InTheMillions:*UnderTheLeastCap:*Rollback*)
+  set(but_long -*AtAnyDepth*:*InEachFamily*:FullCheck.*:*TheLongPositiveSums*:*InTheMillions:*UnderTheLeastCap)
 endif()
 liftblas_suite(engine unit-tests *Engine.*${but_long} GPU_FILTER Engine.*)
 liftblas_suite(faults unit-tests *Faults.*)

@@ -7,7 +7,6 @@
 #include "fallback/binding/backend.hpp"
 #include "fallback/binding/callers.hpp"
 #include "fallback/supplied/supplied.hpp"
-#include "lapack/watched.hpp"
 
 namespace liftblas {
 namespace {
@@ -53,8 +52,6 @@ Binding bind_for_guest(const char* name, void* function) {
     const Binding binding = bind_lapack_for_guest(*routine, scheme, function, runtime->settings());
     return binding.blas == nullptr || has_usual_reals(function, scheme, routine->type, true) ? binding : left_alone;
   }
-  if (lapack::WatchedSymbol::exported_as(scheme.plain(name)))
-    return watched_or_plain(scheme.plain(name), scheme, function, true);
   const std::optional<Level3Symbol> symbol = level3_symbol(scheme.plain(name));
   const CpuBlas* const own = blas_holding(function, scheme);
   if (const std::optional<CopySymbol> copy = copy_symbol(scheme.plain(name));

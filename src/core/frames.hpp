@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -39,6 +40,10 @@ class Words {
   Words(const Frame& frame, std::size_t count) : Words() {
     for (std::size_t i = 0; i < count; ++i) values_[i] = frame.word(i);
     vectors_ = {frame.vectors[0][0], frame.vectors[1][0]};
+  }
+
+  explicit Words(std::span<void* const> addresses) : Words() {
+    for (std::size_t i = 0; i < addresses.size(); ++i) set_address(i, addresses[i]);
   }
 
   void set(std::size_t index, std::uint64_t value) { values_[index] = value; }

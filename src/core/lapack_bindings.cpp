@@ -2,7 +2,6 @@
 
 #include "core/lapack_calls.hpp"
 #include "core/runtime.hpp"
-#include "core/watched_calls.hpp"
 #include "fallback/binding/callers.hpp"
 #include "fallback/binding/lapack_backend.hpp"
 #include "fallback/supplied/supplied.hpp"
@@ -10,7 +9,11 @@
 namespace liftblas {
 namespace {
 
-Binding routed(lapack::Symbol symbol, void* function, const CpuBlas* blas, bool is_final) {
+// A routine that we only watch is left alone unless there is a report to time it for.
+Binding routed(lapack::Symbol symbol, void* function, NameScheme scheme, bool is_final) {
+  Runtime* const runtime = Runtime::if_made();
+  const bool is_served = symbol.is_offloaded() || (runtime != nullptr && runtime->books().is_attached());
+  const CpuBlas* const blas = is_served ? blas_under_lapack(function, scheme) : nullptr;
   return {blas == nullptr ? nullptr : server_of(symbol), function, blas, CpuWay::unchanged, is_final};
 }
 
@@ -29,33 +32,21 @@ void* stand_in_for_guest(const char* name) {
 
 }  // namespace
 
-Binding watched_or_plain(std::string_view name, NameScheme scheme, void* function, bool is_final) {
-  const auto symbol = lapack::WatchedSymbol::exported_as(name);
-  Runtime* const runtime = Runtime::if_made();
-  const bool is_watched = symbol && runtime != nullptr && runtime->books().is_attached();
-  const CpuBlas* const blas = is_watched ? blas_under_lapack(function, scheme) : nullptr;
-  if (!symbol || blas == nullptr) return {.function = function, .is_final = is_final};
-  return {server_of(*symbol), function, blas, CpuWay::unchanged, is_final};
-}
-
 Binding bind_for_lapack_provider(const Provider& provider, const char* name) {
   const Runtime* const runtime = Runtime::if_possible();
   const auto [function, is_final] = LapackBackend::of(provider.wide_integers)
                                         .find_for(provider, name, runtime == nullptr ? nullptr : &runtime->settings());
   const std::optional<lapack::Symbol> symbol = lapack::exported_as(name);
-  if (!symbol) return watched_or_plain(name, {}, function, is_final);
-  const CpuBlas* const blas = blas_under_lapack(function, {});
-  return routed(*symbol, function, blas, is_final);
+  return symbol ? routed(*symbol, function, {}, is_final) : Binding{.function = function, .is_final = is_final};
 }
 
 Binding bind_lapack_for_guest(lapack::Symbol symbol, NameScheme scheme, void* function, const Settings& settings) {
-  const CpuBlas* const own = blas_under_lapack(function, scheme);
-  if (own == nullptr || settings.cpu_lapack.empty()) return routed(symbol, function, own, true);
-  LapackBackend& backend = LapackBackend::named(own->wide_integers);
-  const bool is_final = backend.settle(settings, stand_in_for_guest);
-  void* const named = backend.find(NameScheme{"", "_"}.decorated(symbol.name().data()).data());
-  if (named == nullptr) return routed(symbol, function, own, is_final);
-  return routed(symbol, named, blas_under_lapack(named, {}), true);
+  Binding own = routed(symbol, function, scheme, true);
+  if (own.blas == nullptr || !symbol.is_offloaded() || settings.cpu_lapack.empty()) return own;
+  LapackBackend& backend = LapackBackend::named(own.blas->wide_integers);
+  own.is_final = backend.settle(settings, stand_in_for_guest);
+  void* const named = backend.find(NameScheme{"", "_"}.decorated(symbol.name()).data());
+  return named == nullptr ? own : routed(symbol, named, {}, true);
 }
 
 }  // namespace liftblas

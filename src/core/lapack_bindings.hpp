@@ -14,7 +14,4 @@ Binding bind_for_lapack_provider(const Provider& provider, const char* name);
 // `function` is what the loader has bound `symbol` to.
 Binding bind_lapack_for_guest(lapack::Symbol symbol, NameScheme scheme, void* function, const Settings& settings);
 
-// For a LAPACK routine that is never offloaded. `name` is undecorated.
-Binding watched_or_plain(std::string_view name, NameScheme scheme, void* function, bool is_final);
-
 }  // namespace liftblas

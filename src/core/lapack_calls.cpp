@@ -9,96 +9,118 @@
 namespace liftblas {
 namespace {
 
+using lapack::Arguments;
+using lapack::Kind;
+using lapack::Parameter;
+
 constinit Nesting nesting;
 
 constexpr std::int64_t query = -1;
+// Timing a smaller call of a routine that we only watch would slow it.
+constexpr Index least_watched_size = 32;
 
 // LAPACK leaves the best length of each workspace in its first element, which only the CPU's knows.
-void answer_as_query(const Binding& binding, Words words, std::string_view signature) {
-  if (signature.find('q') == std::string_view::npos) return;
+void answer_as_query(void* function, const Arguments& call) {
+  if (call[lapack::WORK] == 0) return;
+  Words words(call.addresses());
   // A query may clear the other outputs.
   std::array<std::int64_t, 8> unwanted{};
-  for (std::size_t index = 0; index < signature.size(); ++index) {
-    if (signature[index] == 'q') words.set_address(index, &query);
-    if (signature[index] == 'x' || signature[index] == 'v') words.set_address(index, unwanted.data());
-  }
-  words.call(binding.function);
+  const std::size_t info = call.symbol().for_each_parameter([&](const Parameter& parameter, std::size_t place) {
+    if (parameter.kind == Kind::workspace) words.set_address(place + 1, &query);
+    if (parameter.kind == Kind::vector && parameter.read.rows(call) == 0) words.set_address(place, unwanted.data());
+  });
+  words.set_address(info, unwanted.data());
+  words.call(function);
 }
 
-bool has_what_a_query_asks(const Binding& binding, const Frame& frame, const lapack::Arguments& call,
-                           std::string_view signature) {
-  const std::size_t index = signature.find('q');
-  if (call.integer(static_cast<int>(index) + 1) < 1) return false;
-  answer_as_query(binding, Words(frame, signature.size()), signature);
+bool has_what_a_query_asks(void* function, const Arguments& call) {
+  answer_as_query(function, call);
   const QuietArithmetic arithmetic;
-  return static_cast<double>(call.integer(static_cast<int>(index) + 1)) >= call.real(static_cast<int>(index));
+  bool has_enough = true;
+  call.for_each([&](const Parameter& parameter) {
+    if (parameter.kind == Kind::workspace)
+      has_enough &= static_cast<double>(call[parameter.name]) >= call.stored_number(parameter.name);
+  });
+  return has_enough;
 }
 
-[[gnu::noinline]] void* serve_in_full(lapack::Symbol symbol, std::string_view signature, const Binding& binding,
-                                      const Frame& frame) {
-  lapack::Arguments arguments{symbol, binding.blas->wide_integers};
-  for (std::size_t index = 0; index < signature.size(); ++index)
-    arguments.addresses[index] = frame.address<void>(index);
-  const void* const first_matrix = arguments.addresses[signature.find('a')];
+void* time_watched(Bookkeeper& books, void* function, const Arguments& call) {
+  if (call[lapack::WORK] == query || lapack::terms::longer(call) < least_watched_size) return function;
+  Line shape;
+  describe_sizes(call, shape);
+  Bookkeeper::Posting posting;
+  {
+    const QuietArithmetic arithmetic;
+    books.begin_watched(posting, call.symbol().name(), shape.text());
+  }
+  Words(call.addresses()).call(function);
+  const QuietArithmetic arithmetic;
+  books.end_watched(posting);
+  return finished();
+}
+
+[[gnu::noinline]] void* serve_in_full(lapack::Symbol symbol, const Binding& binding, const Frame& frame) {
   Runtime* const runtime = Runtime::if_made();
-  if (runtime == nullptr || nesting.is_nested(first_matrix, &frame)) return binding.function;
-  void* next = binding.function;
-  lapack::maker_of(symbol).on_stack(arguments, [&](const lapack::Routine& routine) {
-    std::optional<lapack::LapackCall> call;
-    if (const QuietArithmetic arithmetic; routine.is_valid()) call.emplace(arguments, routine);
-    if (!call || !(routine.has_ample_workspace() || has_what_a_query_asks(binding, frame, arguments, signature)))
-      return;
-    next = finished();
-    const Words words(frame, signature.size());
+  if (runtime == nullptr) return binding.function;
+  std::array<void*, lapack::most_arguments> addresses{};
+  const std::size_t count = symbol.argument_count();
+  for (std::size_t place = 0; place < count; ++place) addresses[place] = frame.address<void>(place);
+  const Arguments call(symbol, binding.blas->wide_integers, addresses);
+  if (!symbol.is_offloaded()) return time_watched(runtime->books(), binding.function, call);
+
+  const void* const first_matrix = call.address(lapack::A);
+  if (nesting.is_nested(first_matrix, &frame)) return binding.function;
+  std::optional<lapack::LapackCall> operation;
+  if (const QuietArithmetic arithmetic; is_valid(call)) operation.emplace(call);
+  if (!operation || !(call.has_ample_workspaces() || has_what_a_query_asks(binding.function, call)))
+    return binding.function;
+  with_routine(call, [&](const lapack::Routine& routine) {
     bool is_done_by_cpu = false;
-    runtime->serve(*call, *binding.blas, frame.return_address, [&](const Decision& decision) {
+    runtime->serve(*operation, *binding.blas, frame.return_address, [&](const Decision& decision) {
       is_done_by_cpu = true;
-      const auto cpu_lapack = [&] { nesting.run(first_matrix, &frame, [&] { words.call(binding.function); }); };
-      decision.belongs_to_gpu ? routine.stand_in_for_gpu(arguments, cpu_lapack) : cpu_lapack();
+      const auto cpu_lapack = [&] {
+        nesting.run(first_matrix, &frame, [&] { Words(call.addresses()).call(binding.function); });
+      };
+      decision.belongs_to_gpu ? routine.stand_in_for_gpu(cpu_lapack) : cpu_lapack();
     });
     if (is_done_by_cpu) return;
-    routine.finish(arguments);
-    answer_as_query(binding, words, signature);
+    routine.finish();
+    answer_as_query(binding.function, call);
   });
-  return next;
+  return finished();
 }
 
 // Reads no more than it needs to let a tiny call go on.
-template <std::size_t stem, Type type>
+template <std::size_t number>
 void* serve(const Binding& binding, const Frame& frame) {
-  static constexpr lapack::Signature signature = lapack::Symbol{stem, type}.signature();
-  const auto size_at = [&](std::size_t index) -> Index {
-    return binding.blas->wide_integers ? *frame.address<std::int64_t>(index) : *frame.address<std::int32_t>(index);
+  constexpr lapack::Symbol symbol = lapack::Symbol::numbered(number);
+  static constexpr lapack::TinyTest tiny(symbol);
+  const auto size_at = [&](lapack::Name /*size*/, std::size_t place) -> Index {
+    return binding.blas->wide_integers ? *frame.address<std::int64_t>(place) : *frame.address<std::int32_t>(place);
   };
-  constexpr std::string_view letters = signature.text();
-  constexpr lapack::TinyOrder tiny = lapack::tiny_order_of({stem, type});
-  if (Runtime::skips_tiny_calls.load(std::memory_order_relaxed) && lapack::is_tiny(letters, tiny, size_at))
+  if (symbol.is_offloaded() && Runtime::skips_tiny_calls.load(std::memory_order_relaxed) && tiny.holds(size_at))
     return binding.function;
-  return serve_in_full({stem, type}, letters, binding, frame);
+  return serve_in_full(symbol, binding, frame);
 }
 
 }  // namespace
 
 decltype(Binding::serve) server_of(lapack::Symbol symbol) {
-  static constexpr auto servers = []<std::size_t... index>(std::index_sequence<index...>) {
-    return std::array{serve<index / type_count, static_cast<Type>(index % type_count)>...};
+  static constexpr auto servers = []<std::size_t... number>(std::index_sequence<number...>) {
+    return std::array{serve<number>...};
   }
-  (std::make_index_sequence<lapack::stems.size() * type_count>());
-  return servers[symbol.stem * type_count + static_cast<std::size_t>(symbol.type)];
+  (std::make_index_sequence<lapack::row_count * type_count>());
+  return servers[symbol.number()];
 }
 
 void call_in_vain(lapack::Symbol symbol, void* function) {
-  const lapack::Signature signature = symbol.signature();
+  const Arguments empty(symbol, std::array<Index, 1>{0});
   std::array<std::array<std::int64_t, 4>, lapack::most_arguments> values{};
   Words words;
-  for (std::size_t index = 0; const char letter : signature.text()) {
-    values[index][0] = lapack::is_option(letter)          ? letter
-                       : letter == 'q'                    ? query
-                       : lapack::is_one_of(letter, "lib") ? 1
-                                                          : 0;
-    words.set_address(index, values[index].data());
-    ++index;
-  }
+  symbol.for_each_parameter([&](const Parameter& parameter, std::size_t place) {
+    values[place + parameter.words() - 1][0] = parameter.kind == Kind::workspace ? query : empty[parameter.name];
+  });
+  for (std::size_t place = 0; place < symbol.argument_count(); ++place) words.set_address(place, values[place].data());
   words.call(function);
 }
 

@@ -49,11 +49,11 @@ DeviceMatrix Script::upload(const HostBlock& input) {
   return matrix;
 }
 
-void Script::upload(const HostBlock& input, const DeviceMatrix& into) { upload(input, into, tiny()); }
+void Script::upload(const HostBlock& input, const DeviceMatrix& into) { upload_scanned(input, into, tiny()); }
 
-void Script::upload_however_small(const HostBlock& input, const DeviceMatrix& into) { upload(input, into, 0); }
+void Script::upload_however_small(const HostBlock& input, const DeviceMatrix& into) { upload_scanned(input, into, 0); }
 
-void Script::upload(const HostBlock& input, const DeviceMatrix& into, double least) {
+void Script::upload_scanned(const HostBlock& input, const DeviceMatrix& into, double least) {
   if (!whole(input).empty())
     pipeline_.upload(
         {input, whole(input), into, pipeline_.added(), false, &inputs_.emplace_back(type_, into.address, least).scan});

@@ -93,7 +93,7 @@ class Script {
     double least;
   };
 
-  void upload(const HostBlock& input, const DeviceMatrix& into, double least);
+  void upload_scanned(const HostBlock& input, const DeviceMatrix& into, double least);
   void check_inputs();
 
   Run& run_;

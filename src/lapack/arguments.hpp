@@ -1,60 +1,69 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
+#include <span>
 
 #include "lapack/symbols.hpp"
 #include "matrix/geometry.hpp"
 
 namespace liftblas::lapack {
 
-// A call as Fortran makes it. Positions count from 1, as in LAPACK's documentation.
-struct Arguments {
-  Symbol symbol;
-  bool wide_integers = false;
-  std::array<void*, most_arguments> addresses{};
+// A call's arguments by their names. It has its own copy of the scalars, which may lie on the caller's stack.
+class Arguments : public Scalars {
+ public:
+  // Reads a call as Fortran makes it.
+  Arguments(Symbol symbol, bool wide_integers, std::span<void* const> addresses);
+  // A call without data. `sizes` and `options` are the routine's own, in its order. The last size stands for any that
+  // are missing, and missing options get their usual letters.
+  Arguments(Symbol symbol, std::span<const Index> sizes, std::string_view options = "");
 
-  [[nodiscard]] void* address(int position) const { return addresses[position - 1]; }
-  [[nodiscard]] Index integer_size() const { return wide_integers ? 8 : 4; }
+  [[nodiscard]] Symbol symbol() const { return symbol_; }
+  [[nodiscard]] bool has(Name name) const { return places_[name] != 0; }
+  [[nodiscard]] bool has_size(Name name) const { return has(name) && parameter(name).kind == Kind::size; }
+  [[nodiscard]] char letter(Name name) const { return static_cast<char>(values[name]); }
+  [[nodiscard]] double real(Name name) const;
+  // The elements of an operand that are read, and those that get a result. A vector is one column.
+  [[nodiscard]] HostBlock input(Name name) const { return block(name, parameter(name).read); }
+  [[nodiscard]] HostBlock output(Name name) const { return block(name, parameter(name).written); }
+  // The same call if it asked for no vectors, or for the usual ones of all its values.
+  [[nodiscard]] Arguments with_vectors(bool wanted) const;
 
-  // These read the caller's stack, so they are for the caller's thread.
+  // Whether LAPACK accepts its options, sizes and leading dimensions, and it is no query.
+  [[nodiscard]] bool is_valid() const;
+  // Otherwise it takes a query to tell whether LAPACK accepts them.
+  [[nodiscard]] bool has_ample_workspaces() const;
 
-  // In upper case.
-  [[nodiscard]] char letter(int position) const {
-    const char given = *static_cast<const char*>(address(position));
-    return given >= 'a' ? static_cast<char>(given - 'a' + 'A') : given;
-  }
-  [[nodiscard]] Index integer(int position, Index element = 0) const {
-    return wide_integers ? static_cast<const std::int64_t*>(address(position))[element]
-                         : static_cast<const std::int32_t*>(address(position))[element];
-  }
-  [[nodiscard]] int position_of_info() const { return static_cast<int>(symbol.signature().text().size()); }
-  [[nodiscard]] bool has_succeeded() const { return integer(position_of_info()) == 0; }
-  [[nodiscard]] double real(int position) const {
-    return is_single(symbol.type) ? *static_cast<const float*>(address(position))
-                                  : *static_cast<const double*>(address(position));
-  }
-  // Its leading dimension is the next argument.
-  [[nodiscard]] HostBlock matrix(int position, Index rows, Index cols, Mask mask = {}) const {
-    return {{static_cast<std::byte*>(address(position)), integer(position + 1), element_size(symbol.type), mask},
-            {rows, cols}};
+  [[nodiscard]] std::span<void* const> addresses() const { return std::span(addresses_).first(places_[INFO]); }
+  [[nodiscard]] void* address(Name name) const { return addresses_[places_[name] - 1]; }
+  [[nodiscard]] Index size_of(Element element) const;
+  // These read the caller's memory.
+  [[nodiscard]] Index stored_integer(Name name, Index index = 0) const { return integer_at(address(name), index); }
+  [[nodiscard]] double stored_number(Name name) const;
+  [[nodiscard]] bool has_succeeded() const { return stored_integer(INFO) == 0; }
+
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    symbol_.for_each_parameter([&](const Parameter& parameter, std::size_t /*place*/) { visit(parameter); });
   }
 
-  // As one column. Its elements are of the routine's type unless another is given.
-  [[nodiscard]] HostBlock vector(int position, Index length) const { return vector(position, length, symbol.type); }
-  [[nodiscard]] HostBlock vector(int position, Index length, Type type) const {
-    return {{static_cast<std::byte*>(address(position)), std::max<Index>(length, 1), element_size(type)}, {length, 1}};
-  }
+ private:
+  template <class ValueOf>
+  void take_values(const ValueOf& value_of);
+  [[nodiscard]] const Parameter& parameter(Name name) const;
+  [[nodiscard]] HostBlock block(Name name, const Shape& shape) const;
+  [[nodiscard]] Index integer_at(const void* address, Index index = 0) const;
+
+  Symbol symbol_;
+  bool wide_integers_ = false;
+  std::array<void*, most_arguments> addresses_{};
+  // From 1.
+  std::array<std::uint8_t, name_count> places_{};
 };
 
-// Whether LAPACK accepts its sizes and its leading dimension.
-constexpr bool is_valid(const HostBlock& matrix) {
-  return matrix.rows >= 0 && matrix.cols >= 0 && matrix.ld >= std::max<Index>(matrix.rows, 1);
+constexpr bool is_one_of(Index letter, std::string_view letters) {
+  return letters.find(static_cast<char>(letter)) != std::string_view::npos;
 }
 
-template <class Option>
-constexpr bool is_one_of(Option option, std::string_view letters) {
-  return letters.find(static_cast<char>(option)) != std::string_view::npos;
-}
+// The letter that H stands for in an option's letters.
+constexpr char for_type(char letter, Type type) { return letter != 'H' ? letter : is_complex(type) ? 'C' : 'T'; }
 
 }  // namespace liftblas::lapack

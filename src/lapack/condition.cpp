@@ -102,23 +102,21 @@ double estimate_inverse_norm(Solver& solver, std::span<const Factor> factors, bo
   return std::max(estimate, 2 * one_norm(inverse.times(zigzag, by_rows)) / (3 * order));
 }
 
-void deliver_reciprocal_condition(Solver& solver, int position, double norm, double inverse_norm) {
+void deliver_reciprocal_condition(Solver& solver, double norm, double inverse_norm) {
   const double reciprocal = 1 / inverse_norm / norm;
   for (const double value : {norm, inverse_norm, reciprocal}) {
     if (!(value <= safe_limit(solver) && value >= 1 / safe_limit(solver))) throw Declined{Reason::unfit_input};
   }
-  solver.deliver_reals(position, std::array{Number(reciprocal)});
+  solver.deliver_numbers(RCOND, std::array{Number(reciprocal)});
 }
 
-Effort estimating(double n, double triangles, double up) {
+Effort estimating(double n, double triangles) {
   constexpr double usual_rounds = 5;
   // A trip to the host and back takes as long as so many steps of a solve.
   constexpr double steps_a_trip = 700;
   const double flops = usual_rounds * triangles * n * n;
-  return {{{{&Kernel::guarded_sweep, flops, n}}},
-          {{{&Kernel::sweep, flops, usual_rounds * (triangles * n + steps_a_trip)}}},
-          up,
-          usual_rounds * n,
+  return {{{{&CostModel::guarded_sweep, flops, n}}},
+          {{{&CostModel::sweep, flops, usual_rounds * (triangles * n + steps_a_trip)}}},
           n * (n + 1)};
 }
 

@@ -16,10 +16,10 @@ struct Factor {
 // checks each solve if the solver verifies.
 double estimate_inverse_norm(Solver& solver, std::span<const Factor> factors, bool by_rows);
 
-// Delivers 1 / (norm * inverse_norm), unless that is near overflow or underflow.
-void deliver_reciprocal_condition(Solver& solver, int position, double norm, double inverse_norm);
+// Delivers 1 / (norm * inverse_norm) as RCOND, unless that is near overflow or underflow.
+void deliver_reciprocal_condition(Solver& solver, double norm, double inverse_norm);
 
-// For `triangles` solves in each round, and so many elements sent up.
-Effort estimating(double n, double triangles, double up);
+// For `triangles` solves in each round.
+Effort estimating(double n, double triangles);
 
 }  // namespace liftblas::lapack

@@ -43,7 +43,7 @@ double cpu_seconds(const Effort& effort, Type type, const Host& host, const Cost
     const double order = std::max(stage.order, 1.0);
     const double width = std::max(order, std::sqrt(stage.flops / order));
     // OpenBLAS solves for a few columns on one core.
-    const bool is_serial = rate.order_a_core == 0 || (stage.kernel == &Kernel::sweep && host.is_openblas);
+    const bool is_serial = rate.order_a_core == 0 || (stage.kernel == &CostModel::sweep && host.is_openblas);
     const double busy_cores = is_serial ? 1 : std::min(cores, 1 + width / rate.order_a_core);
     const double share = (rate.thin_share + rate.share * order / (order + rate.half_order)) *
                          (is_single(type) ? rate.single_gain : 1) * (is_complex(type) ? rate.complex_gain : 1);

@@ -72,11 +72,8 @@ struct CostModel {
 
 inline constexpr CostModel fitted_model;
 
-// So that a stage reads {&Kernel::lu, ...}.
-using Kernel = CostModel;
-
 struct Stage {
-  Rates CostModel::*kernel = &Kernel::none;
+  Rates CostModel::*kernel = &CostModel::none;
   double flops = 0;  // as if the numbers were real
   // The length of its chain of steps that follow one another, which is mostly the matrix's order.
   double order = 0;
@@ -86,9 +83,9 @@ struct Effort {
   std::array<Stage, 6> on_cpu;
   std::array<Stage, 4> on_gpu;
   // In elements.
+  double on_card = 0;
   double up = 0;
   double down = 0;
-  double on_card = 0;
 };
 
 // For an operation's counters.

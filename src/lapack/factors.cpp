@@ -55,8 +55,8 @@ LuFactors factor_lu(Solver& solver, const HostBlock& input, const DeviceMatrix& 
   return factors;
 }
 
-LuFactors upload_lu(Solver& solver, const HostBlock& factors, int position_of_pivots) {
-  const std::vector<Index> pivots = solver.read_integers(position_of_pivots, factors.rows);
+LuFactors upload_lu(Solver& solver, const HostBlock& factors) {
+  const std::vector<Index> pivots = solver.read_integers(IPIV);
   // One that is out of range would kill the card's context.
   if (std::ranges::any_of(pivots, [&](Index pivot) { return pivot < 1 || pivot > factors.rows; }))
     throw Declined{Reason::unfit_input};
@@ -111,8 +111,8 @@ std::optional<Reason> objection_to_cholesky(Type type, const HostBlock& matrix) 
 
 Stage solving(double n, double columns) {
   // A few columns cost little more than one: the time goes into reading the triangle.
-  return columns < 8 ? Stage{&Kernel::sweep, n * n * std::min(columns, 1.0), n}
-                     : Stage{&Kernel::product, n * n * columns, n};
+  return columns < 8 ? Stage{&CostModel::sweep, n * n * std::min(columns, 1.0), n}
+                     : Stage{&CostModel::product, n * n * columns, n};
 }
 
 }  // namespace liftblas::lapack

@@ -13,15 +13,13 @@ struct LuFactors {
 
 // These decline a singular matrix. `matrix` is `input` on the card.
 LuFactors factor_lu(Solver& solver, const HostBlock& input, const DeviceMatrix& matrix);
-LuFactors upload_lu(Solver& solver, const HostBlock& factors, int position_of_pivots);
+// With IPIV.
+LuFactors upload_lu(Solver& solver, const HostBlock& factors);
 void solve_lu(Solver& solver, const LuFactors& factors, Op op, const DeviceMatrix& b);
 
 // op(P L U) x
 Sampled lu_times(Probe& probe, const HostBlock& factors, std::span<const Index> pivots, const Sampled& x,
                  Op op = Op::none);
-
-// The mask of a triangle that stands for a Hermitian matrix, or is its Cholesky factor.
-constexpr Mask hermitian_mask(char uplo, Type type) { return {static_cast<Uplo>(uplo), false, is_complex(type)}; }
 
 // In place. Declines a matrix that is not positive definite beyond doubt.
 void factor_cholesky(Solver& solver, const HostBlock& input, const DeviceMatrix& matrix);

@@ -1,6 +1,7 @@
 #include "lapack/operation.hpp"
 
 #include "lapack/sample.hpp"
+#include "system/shield.hpp"
 
 namespace liftblas::lapack {
 namespace {
@@ -8,25 +9,32 @@ namespace {
 // Large enough for the card's blocked kernels to show a fault, and done in a moment.
 constexpr Index order_of_self_test = 40;
 
+// Of the matrices that are read, or of those that are written.
+double elements_moved(const Arguments& call, HostBlock (Arguments::*side)(Name) const) {
+  double elements = 0;
+  call.for_each([&](const Parameter& parameter) {
+    if (parameter.kind != Kind::matrix) return;
+    const HostBlock matrix = (call.*side)(parameter.name);
+    const double rows = to_double(matrix.rows), cols = to_double(matrix.cols);
+    elements += cols * (matrix.mask.part == Uplo::full ? rows : rows - cols / 2);
+  });
+  return elements;
+}
+
 class RoutinePlan final : public Plan {
  public:
   RoutinePlan(const Arguments& arguments, Index budget, Trust trust)
-      : arguments_(arguments),
-        routine_(maker_of(arguments.symbol).on_heap(arguments)),
-        name_(arguments.symbol.name()),
-        budget_(budget),
-        trust_(trust) {}
+      : arguments_(arguments), budget_(budget), trust_(trust) {}
 
-  [[nodiscard]] std::string_view name() const override { return name_.data(); }
+  [[nodiscard]] std::string_view name() const override { return arguments_.symbol().name(); }
 
   void run(Run& run) override {
-    const Effort effort = routine_->effort();
-    const auto bytes = [&](double elements) {
-      return static_cast<Index>(elements) * element_size(arguments_.symbol.type);
+    const auto bytes = [&](auto side) {
+      return static_cast<Index>(elements_moved(arguments_, side)) * element_size(arguments_.type);
     };
-    Solver solver(run, commitment_, arguments_, budget_, {bytes(effort.up), bytes(effort.down)}, trust_);
+    Solver solver(run, commitment_, arguments_, budget_, {bytes(&Arguments::input), bytes(&Arguments::output)}, trust_);
     try {
-      routine_->run(solver);
+      with_routine(arguments_, [&](const Routine& routine) { routine.run(solver); });
     } catch (const WrongResult& wrong) {
       // Only those who have asked for verification are told that the card is at fault.
       if (!trust_.verifies_all) throw Declined{Reason::inaccurate};
@@ -34,7 +42,7 @@ class RoutinePlan final : public Plan {
       return;
     }
     solver.finish_commits();
-    solver.deliver_integer(arguments_.position_of_info(), 0);
+    solver.deliver_integer(INFO, 0);
     redone_ = solver.redone();
     commitment_.end(run);
   }
@@ -56,8 +64,6 @@ class RoutinePlan final : public Plan {
 
  private:
   Arguments arguments_;
-  std::unique_ptr<Routine> routine_;
-  std::array<char, 8> name_;
   Index budget_;
   Trust trust_;
   Commitment commitment_;
@@ -67,8 +73,7 @@ class RoutinePlan final : public Plan {
 
 // The routine itself, on a well-conditioned problem, and judged by its residual.
 bool passes_self_test(int variant, Engine& engine, Access& access, const RunOptions& options) {
-  const Symbol symbol{static_cast<std::size_t>(variant / type_count), static_cast<Type>(variant % type_count)};
-  const Sample sample(symbol, std::array{order_of_self_test});
+  const Sample sample({Symbol::numbered(variant), std::array{order_of_self_test}});
   RoutinePlan plan(sample.arguments(), INT64_MAX, {.verifies_all = true});
   Run run(engine, access, options);
   try {
@@ -83,13 +88,28 @@ bool passes_self_test(int variant, Engine& engine, Access& access, const RunOpti
 
 }  // namespace
 
-const RoutineMaker& maker_of(Symbol symbol) {
-  static constexpr std::array makers{
-#define ROUTINE(real_name, complex_name, signature) &(real_name),
-#include "lapack/routines.inc"
-#undef ROUTINE
-  };
-  return *makers[symbol.stem];
+bool is_valid(const Arguments& call) {
+  bool is_valid = call.symbol().is_offloaded() && call.is_valid();
+  if (is_valid) with_routine(call, [&](const Routine& routine) { is_valid = routine.is_valid(); });
+  return is_valid;
+}
+
+void describe_sizes(const Arguments& call, Line& line) {
+  const std::array<const char*, 3> labels =
+      call.has_size(M) ? std::array{" m=", " n=", " k="} : std::array{" n=", " nrhs=", ""};
+  std::size_t count = 0;
+  call.for_each([&](const Parameter& parameter) {
+    if (parameter.kind == Kind::size) line << labels[count++] << call[parameter.name];
+  });
+}
+
+EffortCosts::EffortCosts(const Arguments& call) : type_(call.type) {
+  with_routine(call, [&](const Routine& routine) {
+    has_work_ = routine.has_work();
+    if (has_work_) effort_ = routine.effort();
+  });
+  effort_.up = elements_moved(call, &Arguments::input);
+  effort_.down = elements_moved(call, &Arguments::output);
 }
 
 double EffortCosts::cpu_seconds(const Host& host) const { return lapack::cpu_seconds(effort_, type_, host); }
@@ -98,41 +118,33 @@ std::optional<double> EffortCosts::gpu_seconds(const Machine& machine, int cards
   return cards == 1 ? lapack::gpu_seconds(effort_, type_, machine.host, machine.cards[0]) : std::nullopt;
 }
 
-LapackCall::LapackCall(const Arguments& arguments, const Routine& routine, Index most_trusted_elements)
-    : arguments_(arguments),
-      routine_(routine),
-      most_trusted_elements_(most_trusted_elements),
-      costs_(routine.effort(), arguments.symbol.type),
-      name_(arguments.symbol.name()) {
-  if (const std::optional<Effort> least = routine.effort_with(false))
-    without_vectors_.emplace(*least, arguments.symbol.type);
-  if (const std::optional<Effort> most = routine.effort_with(true)) with_vectors_.emplace(*most, arguments.symbol.type);
+LapackCall::LapackCall(const Arguments& arguments, Index most_trusted_elements)
+    : arguments_(arguments), most_trusted_elements_(most_trusted_elements), costs_(arguments) {
+  if (std::ranges::count(arguments.symbol().description().parameters, Kind::job, &Parameter::kind) == 0) return;
+  without_vectors_.emplace(arguments.with_vectors(false));
+  with_vectors_.emplace(arguments.with_vectors(true));
 }
 
 bool LapackCall::is_tiny() const {
-  return lapack::is_tiny(arguments_.symbol.signature().text(), tiny_order_of(arguments_.symbol),
-                         [&](std::size_t index) { return arguments_.integer(static_cast<int>(index) + 1); });
+  return TinyTest(arguments_.symbol()).holds([&](Name size, std::size_t /*place*/) { return arguments_[size]; });
 }
 
 void LapackCall::describe(Line& line) const {
-  const Signature signature = arguments_.symbol.signature();
-  const std::string_view letters = signature.text();
-  const bool is_square = letters.find('n') != std::string_view::npos;
-  constexpr std::array<std::array<const char*, 3>, 2> size_names{{{" m=", " n=", " k="}, {" n=", " nrhs="}}};
+  describe_sizes(arguments_, line);
   Line options;
-  std::size_t sizes = 0;
-  for (int position = 1; const char letter : letters) {
-    if (is_option(letter)) options << arguments_.letter(position);
-    if (letter == 'n' || letter == 'm') line << size_names[is_square ? 1 : 0][sizes++] << arguments_.integer(position);
-    ++position;
-  }
+  arguments_.for_each([&](const Parameter& parameter) {
+    if (parameter.is_option()) options << arguments_.letter(parameter.name);
+  });
   if (!options.text().empty()) line << " options=" << options.text();
 }
 
-SelfTest LapackCall::self_test() const {
-  return {passes_self_test,
-          static_cast<int>(arguments_.symbol.stem) * type_count + static_cast<int>(arguments_.symbol.type)};
+std::optional<Reason> LapackCall::objection() const {
+  std::optional<Reason> reason;
+  with_routine(arguments_, [&](const Routine& routine) { reason = routine.objection(); });
+  return reason;
 }
+
+SelfTest LapackCall::self_test() const { return {passes_self_test, static_cast<int>(arguments_.symbol().number())}; }
 
 std::unique_ptr<Plan> LapackCall::plan(const Route& route) const {
   return std::make_unique<RoutinePlan>(arguments_, route.cards[0].memory_bytes,

@@ -73,13 +73,13 @@ Sampled qr_times(Probe& probe, const HostBlock& factors, std::span<const Number>
 
 Stage factoring_qr(double rows, double cols) {
   const double steps = std::min(rows, cols);
-  return {&Kernel::qr, 2 * steps * (rows * cols - steps * steps / 3), steps};
+  return {&CostModel::qr, 2 * steps * (rows * cols - steps * steps / 3), steps};
 }
 
 Stage reflecting(double length, double count, double vectors) {
   // Joining the reflectors into blocks is as much work as so many more vectors. Those of one block go one by one.
   const double joining = count > 32 ? 16 : 0;
-  return {&Kernel::reflection, 2 * count * (2 * length - count) * (vectors + joining), count};
+  return {&CostModel::reflection, 2 * count * (2 * length - count) * (vectors + joining), count};
 }
 
 }  // namespace liftblas::lapack

@@ -1,7 +1,6 @@
-// A LAPACK routine in all four types. Each is a class in src/lapack/routines with a line in routines.inc.
+// A LAPACK routine in all four types. Each is a class in src/lapack/routines with a row in table.hpp.
 #pragma once
 
-#include <memory>
 #include <optional>
 
 #include "lapack/cost.hpp"
@@ -10,15 +9,17 @@
 
 namespace liftblas::lapack {
 
-// Its constructor reads the call's scalars, on the caller's thread, and allocates nothing.
+// Made on the stack for one call whose arguments are valid. It allocates nothing before run().
 class Routine {
  public:
-  virtual ~Routine() = default;
+  explicit Routine(const Arguments& call) : call(call) {}
 
-  // False for anything that LAPACK would refuse, also for too short a workspace. It errs towards false: such a call,
-  // like a workspace query, goes to the CPU as it is and unannounced.
-  [[nodiscard]] virtual bool is_valid() const = 0;
-  [[nodiscard]] virtual bool has_work() const = 0;
+  // What LAPACK asks of a call beyond its row of the table. It errs towards false: such a call, like a workspace query,
+  // goes to the CPU as it is and unannounced.
+  [[nodiscard]] virtual bool is_valid() const { return true; }
+  // By default, whether no size is 0.
+  [[nodiscard]] virtual bool has_work() const;
+  // Without the transfers, which follow from the table.
   [[nodiscard]] virtual Effort effort() const = 0;
   // A cheap look on the caller's thread, for a call that is about to go to the GPU: why it should not, if so.
   [[nodiscard]] virtual std::optional<Reason> objection() const { return {}; }
@@ -27,38 +28,28 @@ class Routine {
   // verifies.
   virtual void run(Solver& solver) const = 0;
 
-  // False where the least workspace is the CPU LAPACK's to say: the call is then valid if it has what a query asks for.
-  [[nodiscard]] virtual bool has_ample_workspace() const { return true; }
+  // The rest is for routines with a job, whose signs, order or basis are the solver's choice; see convention.hpp.
 
-  // The rest is for routines whose signs, order or basis are the solver's choice; see convention.hpp.
-
-  // What the call would take if it asked for no vectors, or for those of all its values. None if its answer is unique.
-  [[nodiscard]] virtual std::optional<Effort> effort_with(bool /*vectors*/) const { return {}; }
   // On the caller's thread, after the GPU has succeeded.
-  virtual void finish(const Arguments& /*call*/) const {}
+  virtual void finish() const {}
   // On the caller's thread: runs `cpu_lapack`, and gives its result the signs and order that the GPU's has.
-  virtual void stand_in_for_gpu(const Arguments& /*call*/, FunctionRef<void()> cpu_lapack) const { cpu_lapack(); }
+  virtual void stand_in_for_gpu(FunctionRef<void()> cpu_lapack) const { cpu_lapack(); }
+
+ protected:
+  ~Routine() = default;
+
+  const Arguments& call;
 };
 
-// Calls `use` with the routine for a call, made on the stack.
 using UseRoutine = FunctionRef<void(const Routine&)>;
 
-struct RoutineMaker {
-  void (*on_stack)(const Arguments& arguments, UseRoutine use);
-  std::unique_ptr<Routine> (*on_heap)(const Arguments& arguments);
-};
+// Each routine's file specialises it, so a row without one fails to link.
+template <std::size_t row>
+void make_routine(const Arguments& call, UseRoutine use);
 
-template <class Class>
-constexpr RoutineMaker maker{
-    [](const Arguments& arguments, UseRoutine use) { use(Class(arguments)); },
-    [](const Arguments& arguments) -> std::unique_ptr<Routine> { return std::make_unique<Class>(arguments); }};
+// Calls `use` with the routine for a call.
+void with_routine(const Arguments& call, UseRoutine use);
 
-#define ROUTINE(real_name, complex_name, signature) extern const RoutineMaker real_name;
-#include "lapack/routines.inc"
-#undef ROUTINE
-
-const RoutineMaker& maker_of(Symbol symbol);
-
-constexpr double real(Index value) { return static_cast<double>(value); }
+constexpr double to_double(Index value) { return static_cast<double>(value); }
 
 }  // namespace liftblas::lapack

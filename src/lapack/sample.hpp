@@ -1,42 +1,49 @@
-// A valid call of any routine with data of its own, made from the routine's signature alone.
+// A valid call of any routine with data of its own, made from the routine's description alone. The self-tests, the
+// tool, the tests and the benchmarks all use it.
 #pragma once
 
-#include <span>
-#include <string_view>
 #include <vector>
 
 #include "lapack/arguments.hpp"
+#include "system/for_each.hpp"
 #include "system/host_buffer.hpp"
 
 namespace liftblas::lapack {
 
-// Its matrices are well conditioned. A square one is Hermitian and positive definite, and also serves as its own
-// factors.
+// What the matrices are like. All but the last are well conditioned.
+enum class Contents : std::uint8_t {
+  // A square one is Hermitian and positive definite, and also serves as its own factors.
+  definite,
+  // As unsymmetric as the routine allows. Pivots are not on the diagonal, and tau is complex.
+  scrambled,
+  // A is mere noise.
+  general,
+  half_rank,
+};
+
 class Sample {
  public:
-  enum class Data { filled, none };
-
-  // `sizes` are the routine's own, in its order; the last stands for any that are missing. `options` are its letters,
-  // or empty. Without data, only the scalars may be read.
-  Sample(Symbol symbol, std::span<const Index> sizes, std::string_view options = "", Data data = Data::filled);
+  explicit Sample(const Arguments& shape, Contents contents = Contents::definite, std::uint64_t seed = 0,
+                  ForEach for_each = on_this_thread);
   Sample(const Sample&) = delete;
   Sample& operator=(const Sample&) = delete;
 
   [[nodiscard]] const Arguments& arguments() const { return arguments_; }
   // Gives the inputs their first values again.
-  void fill();
+  void fill(ForEach for_each = on_this_thread) const;
 
  private:
-  void fill_matrix(const HostBlock& matrix, std::uint64_t seed) const;
-  void fill_tau(const HostBlock& reflectors, const HostBlock& tau) const;
+  Arguments allocate(const Arguments& shape);
+  template <class Value>
+  void fill_column(const Parameter& parameter, std::uint64_t seed, Index col) const;
+  template <class Value>
+  void fill_vector(const Parameter& parameter) const;
 
-  Arguments arguments_;
-  std::array<std::int64_t, most_arguments> scalars_{};
+  Contents contents_;
+  std::uint64_t seed_;
+  std::array<Index, most_arguments> scalars_{};
   std::vector<HostBuffer> buffers_;
-  Extent first_matrix_{};
-  Index rows_ = 1;
-  Index later_rows_ = 1;
-  Index later_cols_ = 1;
+  Arguments arguments_;
 };
 
 }  // namespace liftblas::lapack

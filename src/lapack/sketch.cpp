@@ -117,6 +117,6 @@ void require_accuracy(bool holds) {
   if (!holds) throw Declined{Reason::inaccurate};
 }
 
-Stage checking(double rows, double cols) { return {&Kernel::check, 16 * usual_sketch_width * rows * cols, rows}; }
+Stage checking(double rows, double cols) { return {&CostModel::check, 16 * usual_sketch_width * rows * cols, rows}; }
 
 }  // namespace liftblas::lapack

@@ -32,7 +32,12 @@ RunOptions in_full_precision(RunOptions options) {
 }  // namespace
 
 Solver::Solver(Run& run, Commitment& commitment, const Arguments& arguments, Index budget, Volume volume, Trust trust)
-    : Script(run, commitment, arguments.symbol.type, budget, volume), arguments_(arguments), trust_(trust) {}
+    : Script(run, commitment, arguments.type, budget, volume), arguments_(arguments), trust_(trust) {
+  arguments.for_each([&](const Parameter& parameter) {
+    if (parameter.is_operand() && parameter.read.rows(arguments) > 0 && parameter.written.rows(arguments) > 0)
+      before_.emplace(parameter.name, keep(arguments.input(parameter.name)));
+  });
+}
 
 DeviceMatrix Solver::zeros(Index rows, Index cols) {
   const DeviceMatrix matrix = scratch(rows, cols);
@@ -209,23 +214,25 @@ std::vector<Number> Solver::require_regular(const DeviceMatrix& triangle) {
   return diagonal;
 }
 
-std::vector<Index> Solver::read_integers(int position, Index count) {
-  std::vector<Index> values(static_cast<std::size_t>(count));
+std::vector<Index> Solver::read_integers(Name name) {
+  std::vector<Index> values(static_cast<std::size_t>(arguments_.input(name).rows));
   run().for_each(1, [&](std::size_t /*piece*/) {
-    for (Index i = 0; i < count; ++i) values[i] = arguments_.integer(position, i);
+    for (Index i = 0; i < std::ssize(values); ++i) values[i] = arguments_.stored_integer(name, i);
   });
   return values;
 }
 
-void Solver::deliver_integers(int position, std::span<const Index> values) {
-  if (arguments_.wide_integers) return deliver(arguments_.address(position), values.data(), values.size_bytes());
+void Solver::deliver_integers(Name name, std::span<const Index> values) {
+  if (arguments_.size_of(Element::integer) == sizeof(Index))
+    return deliver(arguments_.address(name), values.data(), values.size_bytes());
   const std::vector<std::int32_t> narrow(values.begin(), values.end());
-  deliver(arguments_.address(position), narrow.data(), std::span(narrow).size_bytes());
+  deliver(arguments_.address(name), narrow.data(), std::span(narrow).size_bytes());
 }
 
-void Solver::deliver_as(Type type, int position, std::span<const Number> values) {
-  const std::vector<std::byte> bytes = as_bytes_of(type, values);
-  deliver(arguments_.address(position), bytes.data(), bytes.size());
+void Solver::deliver_numbers(Name name, std::span<const Number> values) {
+  const bool is_real = arguments_.output(name).element_size == real_size();
+  const std::vector<std::byte> bytes = as_bytes_of(is_real ? real_type(type()) : type(), values);
+  deliver(arguments_.address(name), bytes.data(), bytes.size());
 }
 
 }  // namespace liftblas::lapack

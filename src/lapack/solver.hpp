@@ -1,6 +1,7 @@
 // What a routine can have the card do, and how it hands out its results.
 #pragma once
 
+#include <map>
 #include <span>
 #include <vector>
 
@@ -44,7 +45,15 @@ struct Trust {
 // Steps with nothing to do are skipped. For real types, an adjoint is a transpose.
 class Solver : public Script {
  public:
+  // Starts the copies of all inputs that the call overwrites.
   Solver(Run& run, Commitment& commitment, const Arguments& arguments, Index budget, Volume volume, Trust trust);
+
+  using Script::commit;
+  using Script::upload;
+  DeviceMatrix upload(Name name) { return upload(arguments_.input(name)); }
+  void commit(Name name, const DeviceMatrix& from) { commit(arguments_.output(name), from); }
+  // An overwritten input as it was. It can be read from the first commit() on.
+  [[nodiscard]] const HostBlock& before(Name name) const { return before_.at(name); }
 
   [[nodiscard]] Index real_size() const { return element_size(real_type(type())); }
   // LAPACK's relative machine precision.
@@ -91,13 +100,12 @@ class Solver : public Script {
   // Declines the call if a diagonal element is zero, or so far from 1 that dividing by it is unsafe. Returns them.
   std::vector<Number> require_regular(const DeviceMatrix& triangle);
 
-  // The caller's arguments, by their positions.
-  std::vector<Index> read_integers(int position, Index count);
-  void deliver_integers(int position, std::span<const Index> values);
-  void deliver_integer(int position, Index value) { deliver_integers(position, {&value, 1}); }
-  void deliver_numbers(int position, std::span<const Number> values) { deliver_as(type(), position, values); }
-  // Their real parts.
-  void deliver_reals(int position, std::span<const Number> values) { deliver_as(real_type(type()), position, values); }
+  // The caller's small arguments.
+  std::vector<Index> read_integers(Name name);
+  void deliver_integers(Name name, std::span<const Index> values);
+  void deliver_integer(Name name, Index value) { deliver_integers(name, {&value, 1}); }
+  // Only their real parts, if the argument is real.
+  void deliver_numbers(Name name, std::span<const Number> values);
 
  private:
   liftblas_step_outcome run_step(liftblas_step step, bool may_fail);
@@ -105,9 +113,9 @@ class Solver : public Script {
   void multiply(const Term& a, const DeviceMatrix& b, const DeviceMatrix& c);
   void in_place(Family family, Side side, const Triangle& triangle, const DeviceMatrix& b);
   [[nodiscard]] Op for_type(Op op) const { return op == Op::adjoint && !is_complex(type()) ? Op::transpose : op; }
-  void deliver_as(Type type, int position, std::span<const Number> values);
 
   const Arguments& arguments_;
+  std::map<Name, HostBlock> before_;
   Trust trust_;
   std::optional<Reason> redone_;
 };

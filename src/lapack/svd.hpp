@@ -46,39 +46,4 @@ Svd decompose_square(Solver& solver, const DeviceMatrix& matrix, const Grading& 
 // For both sides, from the longer and the shorter size.
 Effort effort_of_svd(double longer, double shorter);
 
-// gesvd and gesdd. The jobs are gesvd's.
-class SingularValues : public Routine {
- public:
-  [[nodiscard]] bool is_valid() const override;
-  [[nodiscard]] bool has_work() const override { return !whole(a_).empty(); }
-  [[nodiscard]] Effort effort() const override;
-  [[nodiscard]] std::optional<Effort> effort_with(bool vectors) const override;
-  void run(Solver& solver) const override;
-  void stand_in_for_gpu(const Arguments& call, FunctionRef<void()> cpu_lapack) const override;
-
- protected:
-  // `position` is that of M.
-  SingularValues(const Arguments& call, int position, char job_u, char job_v, bool uses_qr_iteration);
-
-  [[nodiscard]] Index shorter() const { return std::min(a_.rows, a_.cols); }
-  [[nodiscard]] Index longer() const { return std::max(a_.rows, a_.cols); }
-
- private:
-  // How many vectors a job asks for, on a side of that length.
-  [[nodiscard]] Index count_for(char job, Index length) const {
-    return job == 'N' ? 0 : job == 'A' ? length : shorter();
-  }
-  // `outputs` counts the vectors' elements.
-  [[nodiscard]] Effort effort_for(double sides, double outputs) const;
-
-  int position_of_values_;
-  char job_u_;
-  char job_v_;
-  bool uses_qr_iteration_;
-  HostBlock a_;
-  HostBlock u_;
-  HostBlock vt_;
-  bool has_valid_outputs_;
-};
-
 }  // namespace liftblas::lapack

@@ -1,98 +1,83 @@
-// The LAPACK routines that can run on the GPU. The guest uses this too, so it needs no C++ runtime.
+// A row of the table in one type. The guest uses this too, so it needs no C++ runtime.
 #pragma once
 
-#include <array>
 #include <optional>
-#include <string_view>
 
-#include "matrix/types.hpp"
+#include "lapack/table.hpp"
 
 namespace liftblas::lapack {
 
-// A signature has a letter for each argument:
-//   A to Z, 1   an option, and a valid value of it
-//   n, m        a size: the order of a square matrix, and any other
-//   b           the width of a block, from 1 to the smaller size
-//   a, l        a matrix, and its leading dimension
-//   v           any other output or scratch
-//   p, t        pivots, and the factors of the reflectors in the first matrix, as inputs
-//   i, r        any other integer and real input, for which 1 is valid
-//   w, q        a workspace and its length, which may be a query
-//   x           INFO
-// One that follows a quote is there in the real routine alone, and one that follows a star in the complex one alone.
-struct Stem {
-  std::string_view real_name;
-  std::string_view complex_name;
-  std::string_view signature;
-};
+inline constexpr std::size_t row_count = std::size(table);
+// The first so many can run on the GPU.
+inline constexpr std::size_t offloaded_rows =
+    std::ranges::count_if(table, [](const Description& row) { return row.way_round.empty(); });
+static_assert(std::ranges::is_partitioned(table, [](const Description& row) { return row.way_round.empty(); }));
 
-inline constexpr auto stems = std::to_array<Stem>({
-#define ROUTINE(real_name, complex_name, signature) {#real_name, #complex_name, signature},
-#include "lapack/routines.inc"
-#undef ROUTINE
-});
+consteval std::size_t row_of(std::string_view real_name) {
+  return std::ranges::find(table, real_name, &Description::real_name) - std::begin(table);
+}
 
-inline constexpr std::size_t most_arguments = 24;
+// With its type's letter, such as "zheevd".
+using RoutineName = std::array<char, 8>;
 
-struct Signature {
-  std::array<char, most_arguments + 1> letters{};
+// Apart from the table, so that the guest holds nothing else of it.
+inline constexpr auto routine_names = [] {
+  std::array<std::array<RoutineName, type_count>, row_count> names{};
+  for (std::size_t row = 0; row < row_count; ++row) {
+    for (int index = 0; index < type_count; ++index) {
+      const auto type = static_cast<Type>(index);
+      const std::string_view name = is_complex(type) ? table[row].complex_name : table[row].real_name;
+      if (!name.empty()) names[row][index][0] = letter_of(type);
+      *std::ranges::copy(name, names[row][index].begin() + 1).out = '\0';
+    }
+  }
+  return names;
+}();
 
-  [[nodiscard]] constexpr std::string_view text() const { return letters.data(); }
-};
-
-constexpr bool is_option(char letter) { return letter < 'a'; }
-
-// One of a table's routines, in one type.
-template <const auto& table>
-struct SymbolIn {
-  std::size_t stem = 0;
+struct Symbol {
+  std::size_t row = 0;
   Type type = Type::d;
 
-  // `name` has no underscore: dgetrf.
-  static constexpr std::optional<SymbolIn> named(std::string_view name) {
-    const std::size_t type = name.empty() ? std::string_view::npos : std::string_view("sdcz").find(name.front());
-    if (type == std::string_view::npos) return {};
-    name.remove_prefix(1);
-    for (std::size_t stem = 0; stem < table.size(); ++stem) {
-      if (name == (is_complex(static_cast<Type>(type)) ? table[stem].complex_name : table[stem].real_name))
-        return SymbolIn{stem, static_cast<Type>(type)};
+  // Symbols are numbered from 0, row by row.
+  static constexpr Symbol numbered(std::size_t number) {
+    return {number / type_count, static_cast<Type>(number % type_count)};
+  }
+  [[nodiscard]] constexpr std::size_t number() const { return row * type_count + static_cast<std::size_t>(type); }
+
+  [[nodiscard]] constexpr std::string_view name() const { return routine_names[row][static_cast<int>(type)].data(); }
+  [[nodiscard]] constexpr const Description& description() const { return table[row]; }
+  [[nodiscard]] constexpr bool is_offloaded() const { return row < offloaded_rows; }
+
+  // Gives each parameter with its place among the arguments, from 0. Returns the place of INFO, which is the last.
+  template <class Visit>
+  constexpr std::size_t for_each_parameter(const Visit& visit) const {
+    std::size_t place = 0;
+    for (const Parameter& parameter : description().parameters) {
+      if (!parameter.is_in(type)) continue;
+      visit(parameter, place);
+      place += parameter.words();
     }
-    return {};
+    return place;
   }
-
-  // `name` is undecorated: dgetrf_.
-  static constexpr std::optional<SymbolIn> exported_as(std::string_view name) {
-    if (!name.ends_with('_')) return {};
-    name.remove_suffix(1);
-    return named(name);
-  }
-
-  // Such as "zheevd".
-  [[nodiscard]] constexpr std::array<char, 8> name() const {
-    std::array<char, 8> letters{letter_of(type)};
-    std::size_t length = 1;
-    for (const char letter : is_complex(type) ? table[stem].complex_name : table[stem].real_name)
-      letters[length++] = letter;
-    return letters;
-  }
-
-  [[nodiscard]] constexpr Signature signature() const {
-    Signature signature;
-    std::size_t length = 0;
-    bool is_absent = false;
-    for (const char letter : table[stem].signature) {
-      const bool is_mark = letter == '\'' || letter == '*';
-      if (!is_mark && !is_absent) signature.letters[length++] = letter;
-      is_absent = letter == (is_complex(type) ? '\'' : '*');
-    }
-    return signature;
+  [[nodiscard]] constexpr std::size_t argument_count() const {
+    return for_each_parameter([](const Parameter& /*parameter*/, std::size_t /*place*/) {}) + 1;
   }
 };
 
-using Symbol = SymbolIn<stems>;
+// `name` has no underscore: dgetrf.
+constexpr std::optional<Symbol> symbol_named(std::string_view name) {
+  const std::size_t type = name.empty() ? std::string_view::npos : std::string_view("sdcz").find(name.front());
+  for (std::size_t row = 0; type != std::string_view::npos && row < row_count; ++row) {
+    if (const Symbol symbol{row, static_cast<Type>(type)}; symbol.name() == name) return symbol;
+  }
+  return {};
+}
 
-constexpr std::optional<Symbol> symbol_named(std::string_view name) { return Symbol::named(name); }
-
-constexpr std::optional<Symbol> exported_as(std::string_view name) { return Symbol::exported_as(name); }
+// `name` is undecorated: dgetrf_.
+constexpr std::optional<Symbol> exported_as(std::string_view name) {
+  if (!name.ends_with('_')) return {};
+  name.remove_suffix(1);
+  return symbol_named(name);
+}
 
 }  // namespace liftblas::lapack

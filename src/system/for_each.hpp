@@ -10,6 +10,10 @@ namespace liftblas {
 // no piece is running.
 using ForEach = FunctionRef<void(std::size_t pieces, FunctionRef<void(std::size_t)> piece)>;
 
+inline void on_this_thread(std::size_t pieces, FunctionRef<void(std::size_t)> piece) {
+  for (std::size_t index = 0; index < pieces; ++index) piece(index);
+}
+
 inline constexpr std::size_t most_pieces_at_once = 1024;
 
 }  // namespace liftblas

@@ -1,6 +1,6 @@
 // Each cause of time on the CPU has its remedy, and the one with the most time wins.
 #include "cuda/fixes.hpp"
-#include "lapack/watched.hpp"
+#include "lapack/symbols.hpp"
 #include "tool/report.hpp"
 
 namespace liftblas::tool {
@@ -54,9 +54,9 @@ std::vector<Advice> all_advice(const Report& report) {
   }
   for (const auto& [routine, tally] : report.not_offloaded) {
     const double seconds = tally.seconds * report.weight_of_calls;
-    if (const auto symbol = lapack::WatchedSymbol::named(routine)) {
+    if (const auto symbol = lapack::symbol_named(routine)) {
       all.push_back({seconds, routine + " took " + duration(seconds) + ", and never runs on the GPU: " +
-                                  std::string(lapack::watched_stems[symbol->stem].way_round) + "."});
+                                  std::string(symbol->description().way_round) + "."});
     }
   }
   for (const auto& [call, seconds] : report.unfinished)

@@ -7,6 +7,7 @@
 #include "tool/residual_check.hpp"
 #include "workload/call_text.hpp"
 #include "workload/lapack_library.hpp"
+#include "workload/lapack_text.hpp"
 #include "workload/workload.hpp"
 
 namespace liftblas::tool {
@@ -46,7 +47,7 @@ std::vector<std::string> routines_in(const BenchOptions& options) {
   };
   for (const std::string& given : options.routines) {
     const std::string name = lower_case(given);
-    if (std::ranges::count(family_stems, name) == 0 && !is_lapack_stem(name)) {
+    if (std::ranges::count(family_stems, name) == 0 && std::ranges::count(lapack_names(), name) == 0) {
       add(name);
     } else {
       for (const std::string& type : options.types) add(type + name);
@@ -61,7 +62,7 @@ class Timer {
 
   Timing measure(const std::string& routine, Index size) {
     const std::optional<lapack::Symbol> symbol = lapack::symbol_named(routine);
-    Timing timing = symbol ? measure_lapack(make_shape(*symbol, std::array{size}))
+    Timing timing = symbol ? measure_lapack(make_lapack_call(*symbol, std::array{size}))
                            : measure_blas(make_call(parse_routine(routine), std::array{size}));
     timing.size = size;
     if (has_gpu_) nap(0.12);  // until OpenBLAS's threads stop spinning
@@ -91,14 +92,14 @@ class Timer {
     return timing;
   }
 
-  Timing measure_lapack(const LapackShape& shape) {
+  Timing measure_lapack(const lapack::Arguments& shape) {
     const LapackLibrary& lapack = lapack_ ? *lapack_ : lapack_.emplace(provider_folder());
-    LapackProblem problem(shape, lapack::Sample::Data::filled);
-    if (has_gpu_ && verdict_on(problem) == Verdict::wrong)
-      throw Failure(found_problem, "liftblas got a wrong result in " + shape.name());
+    const lapack::Sample sample(shape);
+    if (has_gpu_ && verdict_on(sample) == Verdict::wrong)
+      throw Failure(found_problem, "liftblas got a wrong result in " + std::string(shape.symbol().name()));
     const auto once = [&] {
-      problem.restore();
-      return lapack.time(problem.arguments());
+      sample.fill();
+      return lapack.time(sample.arguments());
     };
     const auto warm = [&] {
       once();
@@ -111,10 +112,10 @@ class Timer {
     return timing;
   }
 
-  Verdict verdict_on(const LapackProblem& problem) {
+  Verdict verdict_on(const lapack::Sample& sample) {
     const Cards cards = choose_cards(server().cards(), settings_, nullptr, {});
     Engine& engine = engine_ ? *engine_ : engine_.emplace(server(), pool_, std::vector{cards.ordinals[0]});
-    const Verdict verdict = check_residual(engine, problem, cards.rates[0].memory_bytes,
+    const Verdict verdict = check_residual(engine, sample, cards.rates[0].memory_bytes,
                                            {.threads = describe_this_host(nullptr).copy_threads, .math = cards.math});
     engine.device(0).release();
     return verdict;

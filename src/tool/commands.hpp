@@ -44,6 +44,8 @@ struct ExplainOptions {
   double beta = 0;
   std::string card;
 };
+// For the shell's completion.
+int list_routines();
 int explain(const ExplainOptions& options, bool as_json);
 
 struct BenchOptions {

@@ -123,8 +123,7 @@ class Examination {
       add_problem("products run on the GPU, but LAPACK's routines cannot: " + *reason, fix_for_missing_solver);
       return "missing";
     }
-    const LapackProblem solve(parse_shape("dgesv 1"), lapack::Sample::Data::none);
-    gpu.start_now(std::array{solve.call().self_test()});
+    gpu.start_now(std::array{lapack::LapackCall(parse_lapack_call("dgesv 1")).self_test()});
     if (gpu.state() != LIFTBLAS_READY) return "failed";
     // Debian's and Ubuntu's cuSOLVER is too old for it, so its lack is no problem that a user could fix.
     const auto reason = why_unsupported(ordinal, LIFTBLAS_STEP_GEEV);

@@ -5,7 +5,6 @@
 #include "blas/level3.hpp"
 #include "cuda/deny_list.hpp"
 #include "engine/device.hpp"
-#include "lapack/watched.hpp"
 #include "router/router.hpp"
 #include "system/text.hpp"
 #include "tool/commands.hpp"
@@ -105,26 +104,34 @@ int explain_route(const Operation& call, const std::string& title, std::array<In
   return success;
 }
 
-int explain_lapack(const LapackShape& shape, const std::string& card, bool as_json) {
-  const LapackProblem problem(shape, lapack::Sample::Data::none);
+int explain_lapack(const lapack::Arguments& arguments, const std::string& card, bool as_json) {
+  const lapack::LapackCall call(arguments);
   Line title;
-  problem.call().describe(title << shape.name());
+  call.describe(title << call.name());
   // The first matrix is m by n, and k is any further size.
-  std::vector<Index> sizes = shape.sizes;
-  if (shape.is_square()) sizes.insert(sizes.begin(), shape.sizes[0]);
+  std::vector<Index> sizes = sizes_of(arguments);
+  if (!arguments.has_size(lapack::M)) sizes.insert(sizes.begin(), arguments[lapack::N]);
   sizes.resize(3);
-  return explain_route(problem.call(), std::string(title.text()), {sizes[0], sizes[1], sizes[2]}, card, as_json);
+  return explain_route(call, std::string(title.text()), {sizes[0], sizes[1], sizes[2]}, card, as_json);
 }
 
 }  // namespace
 
+int list_routines() {
+  for (int type = 0; type < type_count; ++type) {
+    for (int family = 0; family < family_count; ++family) {
+      if (exists(static_cast<Family>(family), static_cast<Type>(type)))
+        std::cout << letter_of(static_cast<Type>(type)) << family_stems[family] << "\n";
+    }
+    for (std::size_t row = 0; row < lapack::offloaded_rows; ++row)
+      std::cout << lapack::Symbol{row, static_cast<Type>(type)}.name() << "\n";
+  }
+  return success;
+}
+
 int explain(const ExplainOptions& options, bool as_json) {
   if (const std::optional<lapack::Symbol> symbol = lapack::symbol_named(lower_case(options.routine)))
-    return explain_lapack(make_shape(*symbol, options.sizes, options.letters), options.card, as_json);
-  if (const auto symbol = lapack::WatchedSymbol::named(lower_case(options.routine))) {
-    throw std::invalid_argument(
-        options.routine + " never runs on the GPU: " + std::string(lapack::watched_stems[symbol->stem].way_round));
-  }
+    return explain_lapack(make_lapack_call(*symbol, options.sizes, options.letters), options.card, as_json);
   const Call call = make_call(parse_routine(options.routine), options.sizes, options.letters, options.beta);
   return explain_route(Level3(call, cpu_library().blas), std::string(name_and_sizes(call).text()),
                        {call.m, call.n, call.k}, options.card, as_json);

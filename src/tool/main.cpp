@@ -104,6 +104,7 @@ class CommandLine {
     reporter.add_option("BEGIN", report_.begin);
     reporter.add_option("END", report_.end);
     reporter.add_option("--card", report_.card);
+    add("routines", "", list_routines).group("");
   }
 
   void add_measurements() {

@@ -1,12 +1,14 @@
 #include "tool/residual_check.hpp"
 
 #include "device/error.hpp"
+#include "lapack/operation.hpp"
 
 namespace liftblas::tool {
 
-Verdict check_residual(Engine& engine, const LapackProblem& problem, Index memory_bytes, const RunOptions& options) {
+Verdict check_residual(Engine& engine, const lapack::Sample& sample, Index memory_bytes, const RunOptions& options) {
   const Card card{.memory_bytes = memory_bytes};
-  const std::unique_ptr<Plan> plan = problem.call().plan({.cards = {&card, 1}, .verify = Verify::quick});
+  const std::unique_ptr<Plan> plan =
+      lapack::LapackCall(sample.arguments()).plan({.cards = {&card, 1}, .verify = Verify::quick});
   try {
     Access access;
     Run run(engine, access, options);

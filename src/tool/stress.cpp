@@ -9,6 +9,7 @@
 #include "tool/output.hpp"
 #include "tool/residual_check.hpp"
 #include "workload/call_text.hpp"
+#include "workload/lapack_text.hpp"
 #include "workload/workload.hpp"
 
 namespace liftblas::tool {
@@ -45,12 +46,12 @@ class Stress {
   static constexpr Index products_a_solve = 4;
 
   void solve(Index turn) {
-    const Index stem = turn % std::ssize(lapack::stems), round = turn / std::ssize(lapack::stems);
-    const lapack::Symbol symbol{static_cast<std::size_t>(stem), static_cast<Type>((stem + round) % type_count)};
+    const std::size_t row = turn % lapack::offloaded_rows, round = turn / lapack::offloaded_rows;
+    const lapack::Symbol symbol{row, static_cast<Type>((row + round) % type_count)};
     // They need several matrices of workspace, and some take seconds at a product's size.
     const Index order = std::clamp<Index>(size_ / 2, 1, 1024);
-    const LapackProblem problem(make_shape(symbol, std::array{order}), lapack::Sample::Data::filled);
-    const Verdict verdict = check_residual(engine_, problem, memory_, {.threads = threads_});
+    const lapack::Sample sample(make_lapack_call(symbol, std::array{order}));
+    const Verdict verdict = check_residual(engine_, sample, memory_, {.threads = threads_});
     if (verdict != Verdict::not_run) ++lapack_calls;
     if (verdict == Verdict::wrong) ++mismatches;
     if (engine_.device(0).reserved_bytes() != memory_) engine_.device(0).reserve(memory_);

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "blas/cost.hpp"
+#include "lapack/sample.hpp"
 #include "router/hardware.hpp"
 #include "system/clock.hpp"
 #include "system/text.hpp"
@@ -31,7 +32,7 @@ struct Sample {
 };
 
 struct LapackSample {
-  LapackShape shape;
+  lapack::Arguments call;
   double seconds = 0;
   bool is_on_gpu = false;
 };
@@ -153,18 +154,17 @@ class Tuner {
       for (Index size = largest / 8;; size *= 2) {
         const std::string text = name + " " + std::to_string(size);
         progress_.show(samples_taken_ / sample_count, text);
-        const LapackShape shape = parse_shape(text);
-        LapackProblem problem(shape, lapack::Sample::Data::filled);
+        const lapack::Sample problem(parse_lapack_call(text));
         // The first call loads what it needs.
         if (lapack_.time(problem.arguments()).took_gpu != on_gpu) return samples;
         const auto time = [&] {
           Progress::check_interrupt();
-          problem.restore();
+          problem.fill();
           return lapack_.time(problem.arguments()).seconds;
         };
         const std::optional seconds = time_to_route_by(time, on_gpu, size < largest ? quick_seconds : 0);
         if (!seconds) continue;
-        samples.push_back({shape, *seconds, on_gpu});
+        samples.push_back({problem.arguments(), *seconds, on_gpu});
         ++samples_taken_;
         break;
       }
@@ -173,9 +173,9 @@ class Tuner {
   }
 
   [[nodiscard]] double estimate(const LapackSample& sample) const {
-    const LapackProblem problem(sample.shape, lapack::Sample::Data::none);
-    if (!sample.is_on_gpu) return problem.call().cpu_seconds(host_);
-    return problem.call().gpu_seconds({host_, {&card_, 1}}, 1).value_or(sample.seconds);
+    const lapack::LapackCall call(sample.call);
+    if (!sample.is_on_gpu) return call.cpu_seconds(host_);
+    return call.gpu_seconds({host_, {&card_, 1}}, 1).value_or(sample.seconds);
   }
 
   [[nodiscard]] double estimate(const Sample& sample) const {

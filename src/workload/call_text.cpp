@@ -61,7 +61,7 @@ Routine parse_routine(std::string_view name) {
     known.append(known.empty() ? "" : ", ").append(own.c_str());
   }
   throw std::invalid_argument("there is no routine " + std::string(name) + "; the routines are " + known +
-                              " and LAPACK's " + lapack_stems());
+                              " and LAPACK's " + lapack_names_text());
 }
 
 Call make_call(Routine routine, std::span<const Index> sizes, std::string_view options, double beta) {

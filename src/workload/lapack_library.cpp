@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 
 #include <stdexcept>
-#include <tuple>
 
+#include "core/frames.hpp"
 #include "system/clock.hpp"
 
 namespace liftblas {
@@ -19,16 +19,12 @@ void* load(const std::string& path) {
 }  // namespace
 
 double time_lapack(void* function, const lapack::Arguments& arguments) {
-  const int count = arguments.position_of_info();
-  // After the addresses come the lengths of up to four options. A function ignores what it has no use for.
-  std::array<std::uintptr_t, lapack::most_arguments + 4> words;
-  words.fill(1);
-  for (int i = 0; i < count; ++i) words[i] = reinterpret_cast<std::uintptr_t>(arguments.addresses[i]);
+  const Words words(arguments.addresses());
   const double start = now();
-  std::apply([&](auto... word) { reinterpret_cast<void (*)(decltype(word)...)>(function)(word...); }, words);
+  words.call(function);
   const double seconds = now() - start;
-  if (const Index info = arguments.integer(count); info != 0)
-    throw std::runtime_error(std::string(arguments.symbol.name().data()) + " ended with INFO " + std::to_string(info));
+  if (const Index info = arguments.stored_integer(lapack::INFO); info != 0)
+    throw std::runtime_error(std::string(arguments.symbol().name()) + " ended with INFO " + std::to_string(info));
   return seconds;
 }
 
@@ -38,7 +34,7 @@ LapackLibrary::LapackLibrary(const std::string& folder)
           reinterpret_cast<decltype(get_counters_)>(dlsym(load(folder + "/libblas.so.3"), "liftblas_get_counters"))) {}
 
 void* LapackLibrary::function(lapack::Symbol symbol) const {
-  void* const address = dlsym(lapack_, (std::string(symbol.name().data()) + "_").c_str());
+  void* const address = dlsym(lapack_, (std::string(symbol.name()) + "_").c_str());
   if (address == nullptr) throw std::runtime_error(dlerror());
   return address;
 }
@@ -46,7 +42,7 @@ void* LapackLibrary::function(lapack::Symbol symbol) const {
 LapackLibrary::Timed LapackLibrary::time(const lapack::Arguments& arguments) const {
   liftblas_counters before, after;
   get_counters_(&before, sizeof before);
-  const double seconds = time_lapack(function(arguments.symbol), arguments);
+  const double seconds = time_lapack(function(arguments.symbol()), arguments);
   get_counters_(&after, sizeof after);
   return {seconds, after.gpu_calls > before.gpu_calls && after.cpu_calls == before.cpu_calls};
 }

@@ -13,59 +13,68 @@ constexpr Index largest_size = Index{1} << 29;
 
 }  // namespace
 
-bool LapackShape::is_square() const { return lapack::is_one_of('n', lapack::stems[symbol.stem].signature); }
-
-bool LapackShape::has_right_hand_sides() const {
-  return is_square() ? sizes.size() > 1 : lapack::stems[symbol.stem].real_name.starts_with("gels");
+std::vector<Index> sizes_of(const lapack::Arguments& call) {
+  std::vector<Index> sizes;
+  call.for_each([&](const lapack::Parameter& parameter) {
+    if (parameter.kind == lapack::Kind::size) sizes.push_back(call[parameter.name]);
+  });
+  return sizes;
 }
 
-LapackShape make_shape(lapack::Symbol symbol, std::span<const Index> sizes, std::string_view options) {
-  LapackShape shape{symbol};
-  const lapack::Signature signature = symbol.signature();
-  for (const char letter : signature.text()) {
-    if (lapack::is_option(letter)) shape.options += letter;
-    if (lapack::is_one_of(letter, "nm")) shape.sizes.push_back(0);
-  }
-  const std::size_t count = shape.sizes.size();
-  if (sizes.empty() || sizes.size() > count || std::ranges::max(sizes) > largest_size) {
-    const std::string names = shape.is_square() ? "N" : count == 2 || shape.has_right_hand_sides() ? "M N" : "M N K";
-    throw std::invalid_argument(shape.name() + " takes the sizes " + names +
-                                (shape.has_right_hand_sides() ? " NRHS" : "") + ", up to " +
-                                std::to_string(largest_size));
-  }
-  for (std::size_t i = 0; i < count; ++i) shape.sizes[i] = sizes[std::min(i, sizes.size() - 1)];
-  if (sizes.size() < count && shape.has_right_hand_sides()) shape.sizes.back() = 1;
+std::string options_of(const lapack::Arguments& call) {
+  std::string options;
+  call.for_each([&](const lapack::Parameter& parameter) {
+    if (parameter.is_option()) options += call.letter(parameter.name);
+  });
+  return options;
+}
 
-  const std::string example = shape.options;
-  shape.options.replace(0, options.size(), upper_case(options));
-  if (options.size() <= example.size() && LapackProblem(shape, lapack::Sample::Data::none).is_valid()) return shape;
-  throw std::invalid_argument("liftblas leaves " + shape.name() +
+lapack::Arguments make_lapack_call(lapack::Symbol symbol, std::span<const Index> sizes, std::string_view options) {
+  const std::string name(symbol.name());
+  if (!symbol.is_offloaded())
+    throw std::invalid_argument(name + " never runs on the GPU: " + std::string(symbol.description().way_round));
+  const lapack::Arguments example(symbol, std::array<Index, 1>{1});
+  std::vector<Index> all = sizes_of(example);
+  if (sizes.empty() || sizes.size() > all.size() || std::ranges::max(sizes) > largest_size) {
+    throw std::invalid_argument(name + " takes the sizes " + (example.has_size(lapack::M) ? "M N" : "N") +
+                                (example.has(lapack::K) ? " K" : "") + (example.has(lapack::NRHS) ? " NRHS" : "") +
+                                ", up to " + std::to_string(largest_size));
+  }
+  std::ranges::fill(all, sizes.back());
+  if (example.has(lapack::NRHS)) all.back() = 1;
+  std::ranges::copy(sizes, all.begin());
+
+  const lapack::Arguments call(symbol, all, upper_case(options));
+  const std::string usual = options_of(example);
+  if (options.size() <= usual.size() && is_valid(call)) return call;
+  throw std::invalid_argument("liftblas leaves " + name +
                               " with these sizes and options to the CPU, if it is valid; it takes " +
-                              (example.empty() ? "no options" : "options such as " + example));
+                              (usual.empty() ? "no options" : "options such as " + usual));
 }
 
-LapackShape parse_shape(std::string_view text) {
+lapack::Arguments parse_lapack_call(std::string_view text) {
   const std::vector<std::string_view> words = split(text, " ");
   const std::optional<lapack::Symbol> symbol = lapack::symbol_named(words.empty() ? "" : words[0]);
   if (!symbol || words.size() < 2 || words.size() > 3)
-    throw std::invalid_argument("'" + std::string(text) + "' is not a call of " + lapack_stems());
+    throw std::invalid_argument("'" + std::string(text) + "' is not a call of " + lapack_names_text());
   std::vector<Index> sizes;
   for (const std::string_view word : split(words[1], "x")) sizes.push_back(to_count(word).value_or(-1));
-  return make_shape(*symbol, sizes, words.size() == 3 ? words[2] : "");
+  return make_lapack_call(*symbol, sizes, words.size() == 3 ? words[2] : "");
 }
 
-bool is_lapack_stem(std::string_view name) {
-  return std::ranges::any_of(
-      lapack::stems, [&](const lapack::Stem& stem) { return name == stem.real_name || name == stem.complex_name; });
-}
-
-std::string lapack_stems() {
-  std::string names;
-  for (const lapack::Stem& stem : lapack::stems) {
-    names.append(names.empty() ? "" : ", ").append(stem.real_name);
-    if (stem.complex_name != stem.real_name) names.append(", ").append(stem.complex_name);
+std::vector<std::string> lapack_names() {
+  std::vector<std::string> names;
+  for (const lapack::Description& row : std::span(lapack::table).first(lapack::offloaded_rows)) {
+    names.emplace_back(row.real_name);
+    if (row.complex_name != row.real_name) names.emplace_back(row.complex_name);
   }
-  return names + ", each after the letter of its type";
+  return names;
+}
+
+std::string lapack_names_text() {
+  std::string text;
+  for (const std::string& name : lapack_names()) text += name + ", ";
+  return text + "each after the letter of its type";
 }
 
 }  // namespace liftblas

@@ -34,17 +34,17 @@ TEST(GamingCards, AllTakeSinglePrecisionButOnlyTheLargestDouble) {
 
 TEST(GamingCards, AnEigenproblemWaitsForTheMemoryMoreThanForFp64) {
   const auto reason_of = [](const char* call, const Card& card) {
-    const LapackProblem problem(parse_shape(call), lapack::Sample::Data::none);
-    return std::string(name_of(decide(problem.call(), {eight_cores, {&card, 1}}, {.has_started = true}).reason));
+    const lapack::LapackCall problem(parse_lapack_call(call));
+    return std::string(name_of(decide(problem, {eight_cores, {&card, 1}}, {.has_started = true}).reason));
   };
   EXPECT_EQ(reason_of("dsyevd 8192", rtx_4090), "faster");
   EXPECT_EQ(reason_of("dsyevd 8192", rtx_3060), "cpu-faster");
 }
 
 TEST(GamingCards, ALargeFactorisationRunsNearTheRateOfTheirFp64) {
-  const LapackProblem problem(parse_shape("dgetrf 16384"), lapack::Sample::Data::none);
+  const lapack::LapackCall problem(parse_lapack_call("dgetrf 16384"));
   const double at_peak = 2 * std::pow(16384, 3) / 3 / rtx_3060.double_flops;
-  const double estimate = problem.call().gpu_seconds({eight_cores, {&rtx_3060, 1}}, 1).value_or(0);
+  const double estimate = problem.gpu_seconds({eight_cores, {&rtx_3060, 1}}, 1).value_or(0);
   EXPECT_GT(estimate, at_peak);
   EXPECT_LT(estimate, 2 * at_peak);
 }
@@ -52,10 +52,8 @@ TEST(GamingCards, ALargeFactorisationRunsNearTheRateOfTheirFp64) {
 TEST(GamingCards, EmulationSpeedsUpProductsButNotLapack) {
   const Card emulating = card_of(86, 28, 64, 12, {4, 16}, LIFTBLAS_MATH_EMULATED, 1'777'000);
   EXPECT_EQ(reason("dgemm 8192", emulating), "faster");
-  const LapackProblem solve(parse_shape("dgesv 8192"), lapack::Sample::Data::none);
-  const auto seconds = [&](const Card& card) {
-    return solve.call().gpu_seconds({eight_cores, {&card, 1}}, 1).value_or(0);
-  };
+  const lapack::LapackCall solve(parse_lapack_call("dgesv 8192"));
+  const auto seconds = [&](const Card& card) { return solve.gpu_seconds({eight_cores, {&card, 1}}, 1).value_or(0); };
   EXPECT_DOUBLE_EQ(seconds(emulating), seconds(rtx_3060));
 }
 

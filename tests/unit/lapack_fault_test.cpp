@@ -24,8 +24,37 @@ class LapackMishaps : public ::testing::TestWithParam<LapackRoutine> {
     EXPECT_EQ(device_.pinned_bytes, 0);
   }
 
-  static std::unique_ptr<LapackProblem> make_problem(const std::string& options) {
-    return std::make_unique<LapackProblem>(GetParam(), LapackShape{Type::d, options, {22, 17, 9}}, 1);
+  // A spectral routine has many times the steps of another, and its usual options ask for the vectors that are unique.
+  static std::unique_ptr<LapackProblem> make_problem(const std::string& options,
+                                                     const LapackProblem::Change& change = {}) {
+    const std::array<Index, 3> sizes =
+        GetParam().is_spectral() ? std::array<Index, 3>{12, 7, 3} : std::array<Index, 3>{22, 17, 9};
+    return std::make_unique<LapackProblem>(GetParam(), LapackShape{Type::d, options, sizes}, 1, change);
+  }
+
+  // Whichever computation goes wrong, the caller gets a right result. Returns each one's route.
+  std::vector<Reason> corrupt_each_computation(sim::Corruption kind, Index most_trusted_elements = INT32_MAX) {
+    options_.gpu.ring_bytes = 1 << 20;
+    std::vector<Reason> reasons;
+    std::unique_ptr<Rig> gpu = warm_rig();
+    for (long computation = 1; !HasFailure(); ++computation) {
+      SCOPED_TRACE("kind " + std::to_string(kind) + ", computation " + std::to_string(computation));
+      // What is stale must not happen to be right.
+      device_.corrupt_at = 0;
+      other_problem_->run(*gpu);
+      device_.computations = 0;
+      device_.corruption = kind;
+      device_.corrupt_at = computation;
+      reasons.push_back(problem_->run(*gpu, -1, most_trusted_elements));
+      // It may be the choice of signs that goes wrong.
+      EXPECT_EQ(problem_->mistake(GetParam().is_spectral()), "");
+      if (device_.computations < computation) {
+        EXPECT_EQ(reasons.back(), Reason::always);
+        break;
+      }
+      if (gpu->obstacle()) gpu = (gpu.reset(), warm_rig());
+    }
+    return reasons;
   }
 
   Reason run_and_check(Rig& gpu) {
@@ -46,7 +75,12 @@ class LapackMishaps : public ::testing::TestWithParam<LapackRoutine> {
   RigOptions options_ = small_blocks();
   sim::Controls& device_ = simulated();
   ServerKeeper keeper_;
-  std::unique_ptr<LapackProblem> problem_ = make_problem(GetParam().all_options(Type::d).back());
+  std::string letters_ = GetParam().is_spectral() ? "" : GetParam().all_options(Type::d).back();
+  std::unique_ptr<LapackProblem> problem_ = make_problem(letters_);
+  std::unique_ptr<LapackProblem> other_problem_ =
+      make_problem(letters_, [](Name name, Index row, Index col, Number value) {
+        return name == lapack::A && row + col <= 1 ? value * 1.25 : value;
+      });
 };
 
 // The last downloads fail after earlier ones have overwritten inputs.
@@ -63,7 +97,8 @@ TEST_P(LapackMishaps, AnyDeviceOperationMayFail) {
       const Reason reason = run_and_check(*gpu);
       device_.fail_at = 0;
       if (device_.operations < operation) break;
-      if (failure != LIFTBLAS_DEVICE_OUT_OF_MEMORY) {
+      // An iteration that fails is taken for one that does not converge.
+      if (failure == LIFTBLAS_DEVICE_LOST || (failure == LIFTBLAS_DEVICE_FAILED && !GetParam().is_spectral())) {
         EXPECT_EQ(reason, Reason::device_error);
       }
       EXPECT_EQ(run_and_check(*gpu), failure == LIFTBLAS_DEVICE_LOST ? Reason::no_gpu : Reason::always);
@@ -98,50 +133,31 @@ TEST_P(LapackMishaps, ACallOverTheMemoryCapIsTheCpus) {
 TEST_P(LapackMishaps, WithoutASolverOnlyTriangularSolvesRun) {
   device_.missing_steps = -1;
   Rig gpu(options_);
-  const std::string& stem = GetParam().stem;
-  const bool only_solves = stem.ends_with("con") || stem == "potrs" || stem == "trtrs";
+  const std::string_view name = GetParam().name();
+  const bool only_solves = name.ends_with("con") || name == "potrs" || name == "trtrs";
   EXPECT_EQ(run_and_check(gpu), only_solves ? Reason::always : Reason::no_solver);
   const Problem product({.family = Family::gemm, .type = Type::d, .m = 9, .n = 9, .k = 9}, 1);
   EXPECT_EQ(run(gpu, product.call()), Reason::always);
 }
 
-// Whichever computation goes wrong, the caller gets a right result.
-TEST_P(LapackMishaps, VerifyingCatchesEachKindOfCorruption) {
-  options_.settings.verify = Verify::quick;
-  options_.gpu.ring_bytes = 1 << 20;
+// A spectral result is checked by default, and one that fails its check is no fault of the card's.
+TEST_P(LapackMishaps, EachKindOfCorruptionIsCaught) {
+  if (!GetParam().is_spectral()) options_.settings.verify = Verify::quick;
   // A unit diagonal is no part of a result, and is where one kind strikes.
-  if (GetParam().stem == "trtri") problem_ = make_problem("UN");
-  int alarms = 0;
+  if (GetParam().name() == "trtri") problem_ = make_problem("UN");
+  std::size_t alarms = 0;
   for (const sim::Corruption kind : sim::corruptions) {
-    int caught = 0;
-    for (long computation = 1; !HasFailure(); ++computation) {
-      SCOPED_TRACE("kind " + std::to_string(kind) + ", computation " + std::to_string(computation));
-      const std::unique_ptr<Rig> gpu = warm_rig();
-      device_.corruption = kind;
-      device_.corrupt_at = computation;
-      const Reason reason = run_and_check(*gpu);
-      caught += reason != Reason::always ? 1 : 0;
-      alarms += reason == Reason::wrong_result ? 1 : 0;
-      if (device_.computations < computation) break;
-    }
-    EXPECT_GT(caught, 0) << "kind " << int{kind};
+    const std::vector<Reason> reasons = corrupt_each_computation(kind);
+    EXPECT_LT(std::ranges::count(reasons, Reason::always), std::ssize(reasons)) << "kind " << int{kind};
+    alarms += std::ranges::count(reasons, Reason::wrong_result);
   }
-  EXPECT_GT(alarms, 0);
+  EXPECT_EQ(alarms == 0, GetParam().is_spectral());
 }
 
 TEST_P(LapackMishaps, AMatrixTooLargeToTrustIsVerifiedUnaskedAndTheGpuStays) {
-  options_.gpu.ring_bytes = 1 << 20;
-  const std::unique_ptr<Rig> gpu = warm_rig();
-  device_.corruption = sim::zeros;
-  int caught = 0;
-  for (long computation = 1; computation == 1 || device_.computations >= computation - 1; ++computation) {
-    device_.computations = 0;
-    device_.corrupt_at = computation;
-    caught += problem_->run(*gpu, -1, 8) != Reason::always ? 1 : 0;
-    ASSERT_EQ(problem_->mistake(), "") << "computation " << computation;
-    ASSERT_FALSE(gpu->obstacle());
-  }
-  EXPECT_GT(caught, 0);
+  const std::vector<Reason> reasons = corrupt_each_computation(sim::zeros, 8);
+  EXPECT_LT(std::ranges::count(reasons, Reason::always), std::ssize(reasons));
+  EXPECT_EQ(std::ranges::count(reasons, Reason::wrong_result), 0);
 }
 
 TEST_P(LapackMishaps, TheSelfTestCatchesACardThatAlwaysErrs) {
@@ -152,20 +168,46 @@ TEST_P(LapackMishaps, TheSelfTestCatchesACardThatAlwaysErrs) {
   EXPECT_EQ(gpu.fault(), GpuFault::wrong_result);
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, LapackMishaps, ::testing::ValuesIn(lapack_routines()),
+INSTANTIATE_TEST_SUITE_P(Each, LapackMishaps,
+                         ::testing::ValuesIn(lapack_routines([](const LapackRoutine&) { return true; })),
+                         ::testing::PrintToStringParamName());
+
+class LapackSpectralMishaps : public LapackMishaps {};
+
+TEST_P(LapackSpectralMishaps, TheChecksStillJudgeWhereFourthPowersLeaveTheRange) {
+  for (const double scale : {0x1p300, 0x1p-300}) {
+    problem_ = make_problem("", [&](Name name, Index, Index, Number value) {
+      return name == lapack::A || GetParam().name() == "gelsd" ? value * scale : value;
+    });
+    corrupt_each_computation(sim::missing_panel);
+  }
+}
+
+// A square matrix takes no QR factorisation first, and then each side's vectors are checked in a way of their own.
+TEST_P(LapackSpectralMishaps, OtherJobsAndSquareMatricesAreCheckedToo) {
+  const bool is_svd = GetParam().name() == "gesvd";
+  for (const char* const options :
+       is_svd ? std::vector{"SN", "NS"} : std::vector{GetParam().name() == "geev" ? "NN" : "N"}) {
+    problem_ = std::make_unique<LapackProblem>(GetParam(), LapackShape{Type::d, options, {9, 9, 9}}, 1);
+    for (const sim::Corruption kind : sim::corruptions) corrupt_each_computation(kind);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, LapackSpectralMishaps,
+                         ::testing::Values(lapack_routine("syevr"), lapack_routine("sygvd"), lapack_routine("geev"),
+                                           lapack_routine("gesvd"), lapack_routine("gelsd")),
                          ::testing::PrintToStringParamName());
 
 TEST(LapackMemoryMishaps, ACallTakesOneMoreCopyAndGivesItBack) {
   if (is_sanitized) GTEST_SKIP() << "a sanitizer holds on to freed memory";
   Rig gpu(real_blocks());
   const auto solve = [&](const lapack::Sample& sample) {
-    const auto routine = lapack::maker_of(sample.arguments().symbol).on_heap(sample.arguments());
     Decision decision;
-    EXPECT_TRUE(offload(gpu, lapack::LapackCall(sample.arguments(), *routine),
-                        describe_host({.threads = 2}, netlib(), 2), {.mode = LIFTBLAS_GPU_ALWAYS}, decision));
+    EXPECT_TRUE(offload(gpu, lapack::LapackCall(sample.arguments()), describe_host({.threads = 2}, netlib(), 2),
+                        {.mode = LIFTBLAS_GPU_ALWAYS}, decision));
   };
   constexpr double megabytes = 64;
-  const lapack::Sample sample(*lapack::symbol_named("dtrtrs"), std::array<Index, 2>{8, 1 << 20});
+  const lapack::Sample sample({*lapack::symbol_named("dtrtrs"), std::array<Index, 2>{8, 1 << 20}});
   // This touches the slots, which stay.
   solve(sample);
   gpu.release_memory(5);

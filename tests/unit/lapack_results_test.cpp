@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "lapack/sample.hpp"
 #include "tests/unit/lapack_problem.hpp"
 
 namespace liftblas::testing {
@@ -21,7 +22,8 @@ class LapackResults : public ::testing::TestWithParam<LapackRoutine> {
   // With each value of the first option.
   void expect_route(Reason expected, Type type, const LapackProblem::Change& change) {
     const std::vector<std::string> options = GetParam().all_options(type);
-    const std::size_t stride = GetParam().options.empty() ? 1 : options.size() / GetParam().options[0].size();
+    const std::size_t stride =
+        std::ranges::count_if(options, [&](const std::string& each) { return each[0] == options[0][0]; });
     for (std::size_t index = 0; index < options.size(); index += stride) {
       LapackProblem problem(GetParam(), {type, options[index], {27, 21, 18}}, 1, change);
       EXPECT_EQ(problem.run(gpu_), expected) << problem.text();
@@ -61,13 +63,12 @@ TEST_P(LapackResults, AreTheSameBitsTwiceOnALargerMatrix) {
 
 TEST_P(LapackResults, AreTheCpusForInputThatIsNotFinite) {
   const LapackProblem plain(GetParam(), {Type::d, GetParam().all_options(Type::d)[0], {27, 21, 18}}, 1);
-  for (std::size_t target = 0; target < plain.arrays().size(); ++target) {
-    if (!plain.arrays()[target].read || plain.arrays()[target].element == Element::integer) continue;
+  for (const Name target : plain.inputs()) {
     for (const Type type : types) {
       const double bad = type == Type::s || type == Type::z ? NAN : -INFINITY;
-      expect_route(Reason::unfit_input, type, [&](std::size_t array, Index row, Index col, Number value) {
+      expect_route(Reason::unfit_input, type, [&](Name operand, Index row, Index col, Number value) {
         // One in each triangle, or one in a vector.
-        const bool is_hit = array == target && ((row == 16 && col == 0) || (row == 0 && col == 16));
+        const bool is_hit = operand == target && ((row == 16 && col == 0) || (row == 0 && col == 16));
         return !is_hit ? value : is_complex(type) ? Number(value.real(), bad) : bad;
       });
     }
@@ -79,20 +80,21 @@ TEST_P(LapackResults, AreTheCpusNearOverflowAndUnderflow) {
     for (const int sign : {1, -1}) {
       const double scale = std::ldexp(1, sign * (is_single(type) ? 70 : 540));
       // Small reflectors do no harm.
-      const bool is_harmless = sign < 0 && GetParam().stem.starts_with("or");
+      const bool is_harmless = sign < 0 && GetParam().name().starts_with("or");
       if (is_harmless) continue;
-      expect_route(Reason::unfit_input, type,
-                   [&](std::size_t array, Index, Index, Number value) { return array == 0 ? value * scale : value; });
+      expect_route(Reason::unfit_input, type, [&](Name operand, Index, Index, Number value) {
+        return operand == lapack::A ? value * scale : value;
+      });
     }
   }
 }
 
 TEST_P(LapackResults, AreTheCpusForASingularMatrixIfThatMatters) {
   for (const Type type : types) {
-    expect_route(GetParam().needs_regular ? Reason::singular : Reason::always, type,
-                 [](std::size_t array, Index row, Index col, Number value) {
-                   const bool is_of_reflector = GetParam().stem.starts_with("or");
-                   return (col == 17 || (row == 17 && !is_of_reflector)) && array == 0 ? 0 : value;
+    expect_route(GetParam().name().find("qr") == std::string::npos ? Reason::singular : Reason::always, type,
+                 [](Name operand, Index row, Index col, Number value) {
+                   const bool is_of_reflector = GetParam().name().starts_with("or");
+                   return (col == 17 || (row == 17 && !is_of_reflector)) && operand == lapack::A ? 0 : value;
                  });
   }
 }
@@ -100,21 +102,37 @@ TEST_P(LapackResults, AreTheCpusForASingularMatrixIfThatMatters) {
 // Rows and columns are graded alike, which keeps a matrix definite.
 TEST_P(LapackResults, RaiseNoFalseAlarmWhenIllConditioned) {
   for (const Type type : types) {
-    const double step = GetParam().stem == "gels" ? 0.2 : 0.5;
-    expect_route(Reason::always, type, [&](std::size_t array, Index row, Index col, Number value) {
-      return array == 0 ? value * std::exp2(-step * (is_single(type) ? 1 : 2.5) * static_cast<double>(row + col))
-                        : value;
+    const double step = GetParam().name() == "gels" ? 0.2 : 0.5;
+    expect_route(Reason::always, type, [&](Name operand, Index row, Index col, Number value) {
+      return operand == lapack::A
+                 ? value * std::exp2(-step * (is_single(type) ? 1 : 2.5) * static_cast<double>(row + col))
+                 : value;
     });
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, LapackResults, ::testing::ValuesIn(lapack_routines()),
+// tests/python has the others, whose results are not unique.
+INSTANTIATE_TEST_SUITE_P(Each, LapackResults, ::testing::ValuesIn(lapack_routines([](const LapackRoutine& routine) {
+                           return !routine.is_spectral();
+                         })),
                          ::testing::PrintToStringParamName());
+
+// Also for the routines that we only watch. A wrong count or order of arguments ends in a crash or an INFO.
+TEST(LapackTable, DescribesCallsThatNetlibAccepts) {
+  for (std::size_t number = 0; number < lapack::row_count * type_count; ++number) {
+    const lapack::Symbol symbol = lapack::Symbol::numbered(number);
+    if (symbol.name().empty()) continue;
+    const lapack::Sample sample({symbol, std::array<Index, 1>{9}});
+    *static_cast<int*>(sample.arguments().address(lapack::INFO)) = -99;
+    call_netlib(sample.arguments());
+    EXPECT_TRUE(sample.arguments().has_succeeded() && sample.arguments().is_valid()) << symbol.name();
+  }
+}
 
 class LapackCases : public ::testing::Test {
  protected:
-  Reason run(std::string_view stem, const LapackShape& shape, const LapackProblem::Change& change = {}) {
-    problem_ = std::make_unique<LapackProblem>(lapack_routine(stem), shape, 4, change);
+  Reason run(std::string_view name, const LapackShape& shape, const LapackProblem::Change& change = {}) {
+    problem_ = std::make_unique<LapackProblem>(lapack_routine(name), shape, 4, change);
     const Reason reason = problem_->run(gpu_);
     EXPECT_EQ(problem_->mistake(), "");
     return reason;
@@ -126,12 +144,12 @@ class LapackCases : public ::testing::Test {
 
 TEST_F(LapackCases, AnIndefiniteMatrixHasItsInfoWhereverThatShows) {
   for (const Type type : types) {
-    for (const char* const stem : {"potrf", "posv"}) {
+    for (const char* const name : {"potrf", "posv"}) {
       for (const Index place : {1, 30}) {
-        const auto couple = [&](std::size_t array, Index row, Index col, Number value) {
-          return array == 0 && std::max(row, col) == place && std::min(row, col) == place - 1 ? 9 : value;
+        const auto couple = [&](Name operand, Index row, Index col, Number value) {
+          return operand == lapack::A && std::max(row, col) == place && std::min(row, col) == place - 1 ? 9 : value;
         };
-        EXPECT_EQ(run(stem, {type, place == 1 ? "L" : "U", {33, 2}}, couple), Reason::singular);
+        EXPECT_EQ(run(name, {type, place == 1 ? "L" : "U", {33, 2}}, couple), Reason::singular);
         EXPECT_EQ(problem_->info(), place + 1);
       }
     }
@@ -141,14 +159,14 @@ TEST_F(LapackCases, AnIndefiniteMatrixHasItsInfoWhereverThatShows) {
 TEST_F(LapackCases, QrRefusesOneTinyColumnButNotTinyElements) {
   for (const Type type : types) {
     const double tiny = is_single(type) ? 1e-25 : 1e-170;
-    for (const char* const stem : {"geqrf", "geqrt"}) {
-      EXPECT_EQ(run(stem, {type, "", {30, 20, 8}},
-                    [&](std::size_t, Index, Index col, Number value) { return col == 7 ? value * tiny : value; }),
+    for (const char* const name : {"geqrf", "geqrt"}) {
+      EXPECT_EQ(run(name, {type, "", {30, 20, 8}},
+                    [&](Name, Index, Index col, Number value) { return col == 7 ? value * tiny : value; }),
                 Reason::unfit_input);
-      const auto gaussian = [](std::size_t, Index row, Index col, Number) {
+      const auto gaussian = [](Name, Index row, Index col, Number) {
         return Number(std::exp(-static_cast<double>((row - col) * (row - col))));
       };
-      EXPECT_EQ(run(stem, {type, "", {40, 30, 8}}, gaussian), Reason::always);
+      EXPECT_EQ(run(name, {type, "", {40, 30, 8}}, gaussian), Reason::always);
     }
   }
 }
@@ -156,20 +174,20 @@ TEST_F(LapackCases, QrRefusesOneTinyColumnButNotTinyElements) {
 TEST_F(LapackCases, TinyReflectorsAndNoneAtAllAreFine) {
   EXPECT_EQ(run("orgqr", {Type::d, "", {9, 5, 0}}), Reason::always);
   EXPECT_EQ(run("orgqr", {Type::d, "", {50, 45, 40}},
-                [](std::size_t array, Index, Index, Number value) { return array == 0 ? value * 1e-200 : 2; }),
+                [](Name operand, Index, Index, Number value) { return operand == lapack::A ? value * 1e-200 : 2; }),
             Reason::always);
 }
 
 TEST_F(LapackCases, AnEstimateThatNearsOverflowIsTheCpus) {
-  const auto bidiagonal = [](std::size_t, Index row, Index col, Number) { return Number(row + 1 == col ? 1e3 : 0); };
+  const auto bidiagonal = [](Name, Index row, Index col, Number) { return Number(row + 1 == col ? 1e3 : 0); };
   for (const Index order : {12, 20})
     EXPECT_EQ(run("trcon", {Type::s, "1UU", {order}}, bidiagonal), Reason::unfit_input);
 }
 
 TEST_F(LapackCases, ASolutionThatVerifyingCannotJudgeIsTheCpusAndTheGpuStays) {
   for (const double scale : {0x1p300, 0x1p-300}) {
-    const auto apart = [&](std::size_t array, Index, Index, Number value) {
-      return array == 0 ? value * scale : value / scale;
+    const auto apart = [&](Name operand, Index, Index, Number value) {
+      return operand == lapack::A ? value * scale : value / scale;
     };
     EXPECT_EQ(run("trtrs", {Type::d, "UNN", {30, 3}}, apart), Reason::unfit_input);
     EXPECT_EQ(run("trtrs", {Type::d, "UNN", {30, 3}}), Reason::always);
@@ -185,7 +203,7 @@ TEST_F(LapackCases, FactorsWorkOnEitherSide) {
       ASSERT_EQ(run(maker, shape), Reason::always);
       const std::unique_ptr<LapackProblem> factors = std::move(problem_);
       EXPECT_EQ(run(user, shape,
-                    [&](std::size_t array, Index row, Index col, Number) { return factors->result(array, row, col); }),
+                    [&](Name operand, Index row, Index col, Number) { return factors->result(operand, row, col); }),
                 Reason::always);
     }
   }

@@ -59,8 +59,8 @@ TEST(RecordedRoutes, OfSolversAreNeverSlowerThanTheCpuAndMostlyNearTheBest) {
                                {"lapack-thin.tsv"},
                                {"lapack-thin-two-cores.tsv"}}) {
     expect_never_slower_and_mostly_near_the_best(file, [](const std::string& text, const Machine& machine) {
-      const LapackProblem problem(parse_shape(text), lapack::Sample::Data::none);
-      return decide(problem.call(), machine, {.mode = LIFTBLAS_GPU_EAGER});
+      const lapack::LapackCall problem(parse_lapack_call(text));
+      return decide(problem, machine, {.mode = LIFTBLAS_GPU_EAGER});
     });
   }
 }

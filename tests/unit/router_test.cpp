@@ -181,10 +181,8 @@ TEST(Profile, IsRefusedIfCutShortAnywhere) {
 
 TEST(Router, ASolveForOneColumnNeedsNoEstimateUpToAHigherOrder) {
   const auto is_tiny_solve = [](std::string_view name, Index order, Index columns) {
-    const lapack::Symbol symbol = lapack::symbol_named(name).value_or(lapack::Symbol{});
-    const lapack::Signature signature = symbol.signature();
-    return lapack::is_tiny(signature.text(), lapack::tiny_order_of(symbol),
-                           [&](std::size_t index) { return signature.letters[index] == 'n' ? order : columns; });
+    const lapack::TinyTest tiny(lapack::symbol_named(name).value_or(lapack::Symbol{}));
+    return tiny.holds([&](lapack::Name size, std::size_t /*place*/) { return size == lapack::N ? order : columns; });
   };
   for (const char* name : {"dgetrs", "spotrs", "ztrtrs"}) {
     EXPECT_TRUE(is_tiny_solve(name, 767, 1));

@@ -11,7 +11,7 @@
 #include "front/guest/core_forks.hpp"
 #include "front/guest/detours.hpp"
 #include "front/guest/trampoline.hpp"
-#include "lapack/watched.hpp"
+#include "lapack/symbols.hpp"
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __tsan_init();
@@ -85,13 +85,15 @@ bool is_taken(const char* name) {
   if (!may_be_routine(name)) return false;
   const SymbolName usual = usual_spelling(name);
   const std::string_view plain = NameScheme::of(usual.data()).plain(usual.data());
-  return level3_symbol(plain) || copy_symbol(plain) || lapack::exported_as(plain) || (has_ledger && is_watched(name));
+  const std::optional<lapack::Symbol> routine = lapack::exported_as(plain);
+  return routine ? routine->is_offloaded() || has_ledger : level3_symbol(plain) || copy_symbol(plain);
 }
 
 bool is_watched(const char* name) {
   if (!may_be_routine(name)) return false;
   const SymbolName usual = usual_spelling(name);
-  return lapack::WatchedSymbol::exported_as(NameScheme::of(usual.data()).plain(usual.data())).has_value();
+  const std::optional<lapack::Symbol> routine = lapack::exported_as(NameScheme::of(usual.data()).plain(usual.data()));
+  return routine && !routine->is_offloaded();
 }
 
 void take_watched_slots() {

@@ -57,8 +57,7 @@ bool is_home_of(const char* name, const LoadedObject& object) {
   const std::string_view plain = scheme.plain(usual.data());
   // A dgemm beside dgemm_ may be a wrapper for C, with other arguments.
   if (!plain.starts_with("cblas_") && !object.defines_alike(name, usual.data())) return false;
-  const bool is_lapack = lapack::exported_as(plain) || is_watched(name);
-  return is_lapack ? scheme.is_lapack(object) : scheme.is_blas(object);
+  return lapack::exported_as(plain) ? scheme.is_lapack(object) : scheme.is_blas(object);
 }
 
 bool is_in_foreign_library(void* function, const char* name) {

@@ -5,39 +5,32 @@
 namespace liftblas::lapack {
 namespace {
 
-// NORM, N, A, LDA, ANORM, RCOND, WORK, IWORK or RWORK, INFO
-class Gecon final : public Routine {
- public:
-  explicit Gecon(const Arguments& call)
-      : kind_(call.letter(1)), a_(call.matrix(3, call.integer(2), call.integer(2))), norm_(call.real(5)) {}
+struct Gecon final : Routine {
+  using Routine::Routine;
 
   // LAPACK's versions differ on a norm that is not finite.
-  [[nodiscard]] bool is_valid() const override {
-    return is_one_of(kind_, "1OI") && lapack::is_valid(a_) && std::isfinite(norm_) && norm_ >= 0;
-  }
-  [[nodiscard]] bool has_work() const override { return a_.rows > 0 && norm_ != 0; }
+  [[nodiscard]] bool is_valid() const override { return std::isfinite(call.real(ANORM)) && call.real(ANORM) >= 0; }
+  [[nodiscard]] bool has_work() const override { return call[N] > 0 && call.real(ANORM) != 0; }
   // LAPACK's own latdf calls so, and then takes a null vector from the workspace.
   [[nodiscard]] std::optional<Reason> objection() const override {
-    return kind_ == 'I' && norm_ == 1 && a_.rows <= 8 ? std::optional(Reason::small) : std::nullopt;
+    return call[NORM] == 'I' && call.real(ANORM) == 1 && call[N] <= 8 ? std::optional(Reason::small) : std::nullopt;
   }
-
-  [[nodiscard]] Effort effort() const override { return estimating(real(a_.rows), 2, real(a_.rows) * real(a_.rows)); }
+  [[nodiscard]] Effort effort() const override { return estimating(to_double(call[N]), 2); }
 
   void run(Solver& solver) const override {
-    const DeviceMatrix a = solver.upload(a_);
+    const DeviceMatrix a = solver.upload(A);
     solver.require_regular(a);
-    const std::array factors{Factor{a_.with({Uplo::lower, true}), a}, Factor{a_.with({Uplo::upper}), a}};
-    deliver_reciprocal_condition(solver, 6, norm_, estimate_inverse_norm(solver, factors, kind_ == 'I'));
+    const std::array factors{Factor{call.input(A).with({Uplo::lower, true}), a},
+                             Factor{call.input(A).with({Uplo::upper}), a}};
+    deliver_reciprocal_condition(solver, call.real(ANORM), estimate_inverse_norm(solver, factors, call[NORM] == 'I'));
   }
-
- private:
-  char kind_;
-  HostBlock a_;
-  double norm_;
 };
 
 }  // namespace
 
-constinit const RoutineMaker gecon = maker<Gecon>;
+template <>
+void make_routine<row_of("gecon")>(const Arguments& call, UseRoutine use) {
+  use(Gecon(call));
+}
 
 }  // namespace liftblas::lapack

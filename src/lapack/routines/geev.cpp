@@ -20,33 +20,18 @@ bool are_paired(std::span<const Number> values) {
   return true;
 }
 
-// JOBVL, JOBVR, N, A, LDA, W or WR and WI, VL, LDVL, VR, LDVR, WORK, LWORK, [RWORK], INFO
 class Geev final : public Routine {
  public:
-  explicit Geev(const Arguments& call)
-      : type_(call.symbol.type),
-        left_job_(call.letter(1)),
-        right_job_(call.letter(2)),
-        a_(call.matrix(4, call.integer(3), call.integer(3))),
-        left_(call.matrix(7 + shift(), left_job_ == 'V' ? a_.rows : 0, a_.rows)),
-        right_(call.matrix(9 + shift(), right_job_ == 'V' ? a_.rows : 0, a_.rows)),
-        workspace_(call.integer(12 + shift())) {}
+  using Routine::Routine;
 
-  [[nodiscard]] bool is_valid() const override {
-    const Index least = a_.rows * (is_complex(type_) ? 2 : left_job_ == 'N' && right_job_ == 'N' ? 3 : 4);
-    return is_one_of(left_job_, "NV") && is_one_of(right_job_, "NV") && lapack::is_valid(a_) &&
-           lapack::is_valid(left_) && lapack::is_valid(right_) && workspace_ >= std::max<Index>(least, 1);
-  }
-  [[nodiscard]] bool has_work() const override { return a_.rows > 0; }
   [[nodiscard]] std::optional<Reason> objection() const override {
-    return left_job_ == 'V' ? std::optional(Reason::no_solver) : std::nullopt;
+    return call[JOBVL] == 'V' ? std::optional(Reason::no_solver) : std::nullopt;
   }
 
-  [[nodiscard]] Effort effort() const override { return *effort_with(right_job_ == 'V'); }
-  [[nodiscard]] std::optional<Effort> effort_with(bool vectors) const override {
-    const double n = real(a_.rows);
-    const Stage values_alone{&Kernel::schur, 11 * n * n * n, n}, all{&Kernel::schur, 18 * n * n * n, n};
-    return Effort{{vectors ? all : values_alone}, {all, checking(n, n)}, n * n, vectors ? n * n : 0, 3 * n * n};
+  [[nodiscard]] Effort effort() const override {
+    const double n = to_double(a_.rows);
+    const Stage values_alone{&CostModel::schur, 11 * n * n * n, n}, all{&CostModel::schur, 18 * n * n * n, n};
+    return {{call[JOBVR] == 'V' ? all : values_alone}, {all, checking(n, n)}, 3 * n * n};
   }
 
   // The vectors are always found, since nothing else can vouch for the values.
@@ -62,7 +47,8 @@ class Geev final : public Routine {
     if (is_beyond_refining(solver, grading)) throw Declined{Reason::graded};
     const std::vector<Number> diagonal = solver.fetch_numbers(a.diagonal());
 
-    const DeviceMatrix values_on_card = solver.scratch((1 + shift()) * n, 1), vectors = solver.scratch(n, n);
+    const DeviceMatrix values_on_card = solver.scratch((is_complex(type_) ? 1 : 2) * n, 1),
+                       vectors = solver.scratch(n, n);
     solver.expect_output(right_);
     // The card's solver works on the host, too.
     require_host_memory(2 * n * n * a.element_size);
@@ -82,32 +68,29 @@ class Geev final : public Routine {
                  limit = 2 * rounding_limit(solver, n) * norm;
     // One pair could be there twice, in the place of another.
     const Number missing = std::reduce(diagonal.begin(), diagonal.end()) - std::reduce(values.begin(), values.end());
-    require_accuracy(error <= limit && magnitude(missing) <= limit * std::sqrt(real(n)));
+    require_accuracy(error <= limit && magnitude(missing) <= limit * std::sqrt(to_double(n)));
     // Nothing refines a general matrix's small values.
     const auto is_small = [&](Number value) { return magnitude(value) * negligible_error(solver) < error; };
     if (grading.is_uneven() && std::ranges::count_if(values, is_small) > grading.zeros) throw Declined{Reason::graded};
 
     commit_verified(solver, right_, vectors);
-    solver.deliver_numbers(6, std::span(parts).first(n));
-    if (!is_complex(type_)) solver.deliver_numbers(7, std::span(parts).subspan(n));
+    solver.deliver_numbers(W, std::span(parts).first(n));
+    if (!is_complex(type_)) solver.deliver_numbers(WI, std::span(parts).subspan(n));
   }
 
-  void finish(const Arguments& call) const override {
+  void finish() const override {
     const QuietArithmetic arithmetic;
     // The workspace's first element is a result.
-    void* const scratch = call.vector(11 + shift(), workspace_).at(1, 0);
-    order_eigenpairs(type_, {call.vector(6, a_.rows), call.vector(6 + shift(), a_.rows), left_, right_}, scratch);
+    void* const scratch = static_cast<std::byte*>(call.address(WORK)) + element_size(type_);
+    order_eigenpairs(type_, {call.output(W), call.output(call.has(WI) ? WI : W), call.output(VL), right_}, scratch);
   }
 
-  void stand_in_for_gpu(const Arguments& call, FunctionRef<void()> cpu_lapack) const override {
+  void stand_in_for_gpu(FunctionRef<void()> cpu_lapack) const override {
     cpu_lapack();
-    if (call.has_succeeded()) finish(call);
+    if (call.has_succeeded()) finish();
   }
 
  private:
-  // The real routines have the values in two arguments.
-  [[nodiscard]] int shift() const { return is_complex(type_) ? 0 : 1; }
-
   // Of A v - value v, for a v of length 1. `sketch` is that of A's adjoint.
   [[nodiscard]] double largest_residual(Solver& solver, const Sketch& sketch, std::span<const Number> values,
                                         const DeviceMatrix& vectors) const {
@@ -130,17 +113,15 @@ class Geev final : public Routine {
     return std::ranges::max(residuals);
   }
 
-  Type type_;
-  char left_job_;
-  char right_job_;
-  HostBlock a_;
-  HostBlock left_;
-  HostBlock right_;
-  Index workspace_;
+  Type type_ = call.type;
+  HostBlock a_ = call.input(A), right_ = call.output(VR);
 };
 
 }  // namespace
 
-constinit const RoutineMaker geev = maker<Geev>;
+template <>
+void make_routine<row_of("geev")>(const Arguments& call, UseRoutine use) {
+  use(Geev(call));
+}
 
 }  // namespace liftblas::lapack

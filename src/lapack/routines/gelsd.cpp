@@ -8,7 +8,7 @@ namespace {
 // of R^H R, which squares the condition number. So there are none unless that is small, also beside the order, with
 // which LAPACK's own bound grows.
 std::vector<Number> values_if_well_conditioned(Solver& solver, const DeviceMatrix& triangle) {
-  const double widest = std::min(real(triangle.cols), std::sqrt(negligible_error(solver) / solver.epsilon())) / 8;
+  const double widest = std::min(to_double(triangle.cols), std::sqrt(negligible_error(solver) / solver.epsilon())) / 8;
   const auto is_narrow = [&](std::span<const Number> values) {
     const auto [least, most] = std::ranges::minmax(values, {}, magnitude);
     return magnitude(most) < magnitude(least) * widest;
@@ -62,36 +62,24 @@ class NormalEquations {
   double limit_;
 };
 
-// M, N, NRHS, A, LDA, B, LDB, S, RCOND, RANK, WORK, LWORK, [RWORK], IWORK, INFO
 class Gelsd final : public Routine {
  public:
-  explicit Gelsd(const Arguments& call)
-      : a_(call.matrix(4, call.integer(1), call.integer(2))),
-        b_(call.matrix(6, std::max(a_.rows, a_.cols), call.integer(3))),
-        rcond_(call.real(9)) {}
+  using Routine::Routine;
 
-  [[nodiscard]] bool is_valid() const override {
-    return lapack::is_valid(a_) && lapack::is_valid(b_) && !std::isnan(rcond_);
-  }
-  // It depends on a block size that is the library's own.
-  [[nodiscard]] bool has_ample_workspace() const override { return false; }
-  [[nodiscard]] bool has_work() const override { return !whole(a_).empty() && b_.cols > 0; }
+  [[nodiscard]] bool is_valid() const override { return !std::isnan(rcond_); }
 
   [[nodiscard]] Effort effort() const override {
-    const double n = real(std::min(a_.rows, a_.cols)), sides = real(whole(b_).area());
-    Effort effort = effort_of_svd(real(b_.rows), n);
-    effort.on_cpu[4] = effort.on_gpu[2] = {&Kernel::reflection, 4 * n * sides, n};
-    effort.on_gpu[1] = factoring_qr(real(b_.rows), n);
-    effort.on_cpu[5] = {&Kernel::norm, sides};
-    effort.up += sides;
-    effort.down = sides;
-    effort.on_card += 2 * sides + (a_.rows < a_.cols ? real(whole(a_).area()) : 0);
+    const double n = to_double(std::min(a_.rows, a_.cols)), sides = to_double(whole(b_).area());
+    Effort effort = effort_of_svd(to_double(b_.rows), n);
+    effort.on_cpu[4] = effort.on_gpu[2] = {&CostModel::reflection, 4 * n * sides, n};
+    effort.on_gpu[1] = factoring_qr(to_double(b_.rows), n);
+    effort.on_cpu[5] = {&CostModel::norm, sides};
+    effort.on_card += 2 * sides + (a_.rows < a_.cols ? to_double(whole(a_).area()) : 0);
     return effort;
   }
 
   void run(Solver& solver) const override {
-    const HostBlock given = rows_of(b_, a_.rows);
-    solver.keep(given);
+    const HostBlock given = call.input(B);
     const DeviceMatrix b = solver.zeros(b_.rows, b_.cols), given_on_card = b.top_left(a_.rows, b.cols);
     solver.upload(given, given_on_card);
     const DeviceMatrix a = solver.upload(a_);
@@ -129,8 +117,8 @@ class Gelsd final : public Routine {
     const double cut = rank < order ? svd.values[rank].real() : 0;
     require_accuracy(equations.hold_for(b.top_left(a_.cols, b.cols), svd.values.front().real(), cut));
     commit_verified(solver, b_, b);
-    solver.deliver_reals(8, svd.values);
-    solver.deliver_integer(10, rank);
+    solver.deliver_numbers(S, svd.values);
+    solver.deliver_integer(RANK, rank);
   }
 
  private:
@@ -157,17 +145,15 @@ class Gelsd final : public Routine {
     solver.multiply(Op::none, (is_adjoint ? svd.u : svd.v).top_left(b.rows, rank), Op::none, weights, b);
   }
 
-  static HostBlock rows_of(const HostBlock& matrix, Index count) {
-    return matrix.block({{0, count}, {0, matrix.cols}});
-  }
-
-  HostBlock a_;
-  HostBlock b_;
-  double rcond_;
+  HostBlock a_ = call.input(A), b_ = call.output(B);
+  double rcond_ = call.real(RCOND);
 };
 
 }  // namespace
 
-constinit const RoutineMaker gelsd = maker<Gelsd>;
+template <>
+void make_routine<row_of("gelsd")>(const Arguments& call, UseRoutine use) {
+  use(Gelsd(call));
+}
 
 }  // namespace liftblas::lapack

@@ -13,29 +13,22 @@ DeviceMatrix identities(Solver& solver, Index order, Index cols) {
   return strip;
 }
 
-// M, N, NB, A, LDA, T, LDT, WORK, INFO
 class Geqrt final : public Routine {
  public:
-  explicit Geqrt(const Arguments& call)
-      : a_(call.matrix(4, call.integer(1), call.integer(2))),
-        t_(call.matrix(6, call.integer(3), std::min(a_.rows, a_.cols))) {}
+  using Routine::Routine;
 
-  [[nodiscard]] bool is_valid() const override {
-    return lapack::is_valid(a_) && lapack::is_valid(t_) && 1 <= t_.rows && (t_.rows <= t_.cols || t_.cols == 0);
-  }
-  [[nodiscard]] bool has_work() const override { return t_.cols > 0; }
+  [[nodiscard]] bool is_valid() const override { return 1 <= t_.rows && (t_.rows <= t_.cols || t_.cols == 0); }
 
   [[nodiscard]] Effort effort() const override {
     // Each block's launches take as long as so many steps of a product.
     constexpr double steps_a_block = 300;
-    const double m = real(a_.rows), area = m * real(a_.cols), strip = real(t_.rows) * real(t_.cols);
-    const Stage qr = factoring_qr(m, real(a_.cols));
-    const Stage blocks{&Kernel::product, 2 * m * strip, steps_a_block * real(t_.cols) / real(t_.rows)};
-    return {{qr}, {qr, blocks}, area, area + strip / 2, 1.1 * area + 2 * strip};
+    const double m = to_double(a_.rows), area = m * to_double(a_.cols), strip = to_double(t_.rows) * to_double(t_.cols);
+    const Stage qr = factoring_qr(m, to_double(a_.cols));
+    const Stage blocks{&CostModel::product, 2 * m * strip, steps_a_block * to_double(t_.cols) / to_double(t_.rows)};
+    return {{qr}, {qr, blocks}, 1.1 * area + 2 * strip};
   }
 
   void run(Solver& solver) const override {
-    const HostBlock before = solver.keep(a_);
     const QrFactors qr = factor_qr(solver, solver.upload(a_));
     const std::vector<Number> tau = solver.fetch_numbers(qr.tau);
     const DeviceMatrix t = block_factors(solver, qr.matrix, tau);
@@ -44,7 +37,7 @@ class Geqrt final : public Routine {
     if (!solver.verifies()) return;
     Probe probe(solver);
     const Sampled x = probe.random(a_.cols);
-    probe.require_equal(qr_times(probe, a_, tau, x), probe.times(before, x));
+    probe.require_equal(qr_times(probe, a_, tau, x), probe.times(solver.before(A), x));
     for_each_block([&](Range block, const Rect& /*in_t*/) {
       const HostBlock v = a_.block({{block.begin, a_.rows}, block}).with(below_diagonal);
       const Sampled y = probe.random(v.rows);
@@ -82,12 +75,14 @@ class Geqrt final : public Routine {
     return t;
   }
 
-  HostBlock a_;
-  HostBlock t_;
+  HostBlock a_ = call.output(A), t_ = call.output(T);
 };
 
 }  // namespace
 
-constinit const RoutineMaker geqrt = maker<Geqrt>;
+template <>
+void make_routine<row_of("geqrt")>(const Arguments& call, UseRoutine use) {
+  use(Geqrt(call));
+}
 
 }  // namespace liftblas::lapack

@@ -3,44 +3,35 @@
 namespace liftblas::lapack {
 namespace {
 
-// N, NRHS, A, LDA, IPIV, B, LDB, INFO
-class Gesv final : public Routine {
- public:
-  explicit Gesv(const Arguments& call)
-      : a_(call.matrix(3, call.integer(1), call.integer(1))), b_(call.matrix(6, a_.rows, call.integer(2))) {}
-
-  [[nodiscard]] bool is_valid() const override { return lapack::is_valid(a_) && lapack::is_valid(b_); }
-  // Libraries differ on whether A is factored for no right-hand side.
-  [[nodiscard]] bool has_work() const override { return !whole(b_).empty(); }
+struct Gesv final : Routine {
+  using Routine::Routine;
 
   [[nodiscard]] Effort effort() const override {
-    const double n = real(a_.rows), elements = n * (n + real(b_.cols));
-    const Stage lu{&Kernel::lu, 2 * n * n * n / 3, n}, solve = solving(n, real(b_.cols));
-    return {{lu, solve, solve}, {lu, solve, solve}, elements, elements, elements};
+    const double n = to_double(call[N]), columns = to_double(call[NRHS]);
+    const Stage lu{&CostModel::lu, 2 * n * n * n / 3, n}, solve = solving(n, columns);
+    return {{lu, solve, solve}, {lu, solve, solve}, n * (n + columns)};
   }
 
   void run(Solver& solver) const override {
-    const HostBlock a_before = solver.keep(a_), b_before = solver.keep(b_);
-    const DeviceMatrix a = solver.upload(a_), b = solver.upload(b_);
-    const LuFactors lu = factor_lu(solver, a_, a);
+    const DeviceMatrix a = solver.upload(A), b = solver.upload(B);
+    const LuFactors lu = factor_lu(solver, call.input(A), a);
     solve_lu(solver, lu, Op::none, b);
-    solver.commit(a_, a);
-    solver.commit(b_, b);
-    solver.deliver_integers(5, lu.pivots);
+    solver.commit(A, a);
+    solver.commit(B, b);
+    solver.deliver_integers(IPIV, lu.pivots);
     if (!solver.verifies()) return;
     Probe probe(solver);
-    const Sampled x = probe.random(a_.cols), y = probe.random(b_.cols);
-    probe.require_equal(lu_times(probe, a_, lu.pivots, x), probe.times(a_before, x));
-    probe.require_equal(lu_times(probe, a_, lu.pivots, probe.times(b_, y)), probe.times(b_before, y));
+    const Sampled x = probe.random(call[N]), y = probe.random(call[NRHS]), solution = probe.times(call.output(B), y);
+    probe.require_equal(lu_times(probe, call.output(A), lu.pivots, x), probe.times(solver.before(A), x));
+    probe.require_equal(lu_times(probe, call.output(A), lu.pivots, solution), probe.times(solver.before(B), y));
   }
-
- private:
-  HostBlock a_;
-  HostBlock b_;
 };
 
 }  // namespace
 
-constinit const RoutineMaker gesv = maker<Gesv>;
+template <>
+void make_routine<row_of("gesv")>(const Arguments& call, UseRoutine use) {
+  use(Gesv(call));
+}
 
 }  // namespace liftblas::lapack

@@ -3,38 +3,32 @@
 namespace liftblas::lapack {
 namespace {
 
-// M, N, A, LDA, IPIV, INFO
-class Getrf final : public Routine {
- public:
-  explicit Getrf(const Arguments& call) : a_(call.matrix(3, call.integer(1), call.integer(2))) {}
-
-  [[nodiscard]] bool is_valid() const override { return lapack::is_valid(a_); }
-  [[nodiscard]] bool has_work() const override { return !whole(a_).empty(); }
+struct Getrf final : Routine {
+  using Routine::Routine;
 
   [[nodiscard]] Effort effort() const override {
-    const double area = real(a_.rows) * real(a_.cols), steps = real(std::min(a_.rows, a_.cols));
-    const Stage lu{&Kernel::lu, steps * (area - steps * steps / 3), steps};
+    const double area = to_double(call[M]) * to_double(call[N]), steps = to_double(std::min(call[M], call[N]));
+    const Stage lu{&CostModel::lu, steps * (area - steps * steps / 3), steps};
     // The card searches each long column for its pivot at the speed of its memory.
-    return {{lu}, {lu, {&Kernel::sweep, 4 * (area - steps * steps)}}, area, area, area};
+    return {{lu}, {lu, {&CostModel::sweep, 4 * (area - steps * steps)}}, area};
   }
 
   void run(Solver& solver) const override {
-    const HostBlock before = solver.keep(a_);
-    const LuFactors lu = factor_lu(solver, a_, solver.upload(a_));
-    solver.commit(a_, lu.matrix);
-    solver.deliver_integers(5, lu.pivots);
+    const LuFactors lu = factor_lu(solver, call.input(A), solver.upload(A));
+    solver.commit(A, lu.matrix);
+    solver.deliver_integers(IPIV, lu.pivots);
     if (!solver.verifies()) return;
     Probe probe(solver);
-    const Sampled x = probe.random(a_.cols);
-    probe.require_equal(lu_times(probe, a_, lu.pivots, x), probe.times(before, x));
+    const Sampled x = probe.random(call[N]);
+    probe.require_equal(lu_times(probe, call.output(A), lu.pivots, x), probe.times(solver.before(A), x));
   }
-
- private:
-  HostBlock a_;
 };
 
 }  // namespace
 
-constinit const RoutineMaker getrf = maker<Getrf>;
+template <>
+void make_routine<row_of("getrf")>(const Arguments& call, UseRoutine use) {
+  use(Getrf(call));
+}
 
 }  // namespace liftblas::lapack

@@ -3,41 +3,35 @@
 namespace liftblas::lapack {
 namespace {
 
-// UPLO, N, A, LDA, INFO
-class Potrf final : public Routine {
- public:
-  explicit Potrf(const Arguments& call)
-      : type_(call.symbol.type),
-        a_(call.matrix(3, call.integer(2), call.integer(2), hermitian_mask(call.letter(1), type_))) {}
+struct Potrf final : Routine {
+  using Routine::Routine;
 
-  [[nodiscard]] bool is_valid() const override { return is_one_of(a_.mask.part, "UL") && lapack::is_valid(a_); }
-  [[nodiscard]] bool has_work() const override { return a_.rows > 0; }
-  [[nodiscard]] std::optional<Reason> objection() const override { return objection_to_cholesky(type_, a_); }
+  [[nodiscard]] std::optional<Reason> objection() const override {
+    return objection_to_cholesky(call.type, call.input(A));
+  }
 
   [[nodiscard]] Effort effort() const override {
-    const double n = real(a_.rows);
-    const Stage cholesky{&Kernel::cholesky, n * n * n / 3, n};
-    return {{cholesky}, {cholesky}, n * n / 2, n * n / 2, (a_.mask.part == Uplo::upper ? 2 : 1) * n * n};
+    const double n = to_double(call[N]);
+    const Stage cholesky{&CostModel::cholesky, n * n * n / 3, n};
+    return {{cholesky}, {cholesky}, (call[UPLO] == 'U' ? 2 : 1) * n * n};
   }
 
   void run(Solver& solver) const override {
-    const HostBlock before = solver.keep(a_);
-    const DeviceMatrix a = solver.upload(a_);
-    factor_cholesky(solver, a_, a);
-    solver.commit(a_, a);
+    const DeviceMatrix a = solver.upload(A);
+    factor_cholesky(solver, call.input(A), a);
+    solver.commit(A, a);
     if (!solver.verifies()) return;
     Probe probe(solver);
-    const Sampled x = probe.random(a_.cols);
-    probe.require_equal(cholesky_times(probe, a_, x), probe.hermitian_times(before, x));
+    const Sampled x = probe.random(call[N]);
+    probe.require_equal(cholesky_times(probe, call.output(A), x), probe.hermitian_times(solver.before(A), x));
   }
-
- private:
-  Type type_;
-  HostBlock a_;
 };
 
 }  // namespace
 
-constinit const RoutineMaker potrf = maker<Potrf>;
+template <>
+void make_routine<row_of("potrf")>(const Arguments& call, UseRoutine use) {
+  use(Potrf(call));
+}
 
 }  // namespace liftblas::lapack

@@ -37,41 +37,27 @@ double norm_of(Run& run, const HostBlock& triangle, bool by_rows) {
   return std::ranges::max(sums);
 }
 
-// NORM, UPLO, DIAG, N, A, LDA, RCOND, WORK, IWORK or RWORK, INFO
-class Trcon final : public Routine {
- public:
-  explicit Trcon(const Arguments& call)
-      : kind_(call.letter(1)),
-        diag_(static_cast<Diag>(call.letter(3))),
-        a_(call.matrix(5, call.integer(4), call.integer(4), {static_cast<Uplo>(call.letter(2)), diag_ == Diag::unit})) {
-  }
+struct Trcon final : Routine {
+  using Routine::Routine;
 
-  [[nodiscard]] bool is_valid() const override {
-    return is_one_of(kind_, "1OI") && is_one_of(a_.mask.part, "UL") && is_one_of(diag_, "NU") && lapack::is_valid(a_);
-  }
-  [[nodiscard]] bool has_work() const override { return a_.rows > 0; }
-
-  [[nodiscard]] Effort effort() const override {
-    return estimating(real(a_.rows), 1, real(a_.rows) * real(a_.rows) / 2);
-  }
+  [[nodiscard]] Effort effort() const override { return estimating(to_double(call[N]), 1); }
 
   void run(Solver& solver) const override {
-    const DeviceMatrix a = solver.upload(a_);
-    if (diag_ == Diag::non_unit) solver.require_regular(a);
-    const bool by_rows = kind_ == 'I';
-    const double inverse_norm = estimate_inverse_norm(solver, std::array{Factor{a_, a}}, by_rows);
-    const double norm = with_type(solver.type(), [&]<class T>(T) { return norm_of<T>(solver.run(), a_, by_rows); });
-    deliver_reciprocal_condition(solver, 7, norm, inverse_norm);
+    const HostBlock triangle = call.input(A);
+    const DeviceMatrix a = solver.upload(A);
+    if (call[DIAG] == 'N') solver.require_regular(a);
+    const bool by_rows = call[NORM] == 'I';
+    const double inverse_norm = estimate_inverse_norm(solver, std::array{Factor{triangle, a}}, by_rows);
+    const double norm = with_type(call.type, [&]<class T>(T) { return norm_of<T>(solver.run(), triangle, by_rows); });
+    deliver_reciprocal_condition(solver, norm, inverse_norm);
   }
-
- private:
-  char kind_;
-  Diag diag_;
-  HostBlock a_;
 };
 
 }  // namespace
 
-constinit const RoutineMaker trcon = maker<Trcon>;
+template <>
+void make_routine<row_of("trcon")>(const Arguments& call, UseRoutine use) {
+  use(Trcon(call));
+}
 
 }  // namespace liftblas::lapack

@@ -1,0 +1,220 @@
+// Each LAPACK routine that we know, described once. From here come the reading and checking of arguments, the rollback,
+// the transfers' estimates, the log, samples, the shell's completion, the tests' sweeps and the benchmarks.
+#pragma once
+
+#include "lapack/description.hpp"
+
+namespace liftblas::lapack {
+namespace terms {
+
+using enum Part;
+using Call = const Scalars&;
+
+constexpr Parameter option(Name name, const char* letters) {
+  return {.name = name, .kind = Kind::option, .letters = letters};
+}
+constexpr Parameter job(Name name, const char* letters) {
+  return {.name = name, .kind = Kind::job, .letters = letters};
+}
+constexpr Parameter size(Name name) {
+  return {.name = name, .kind = Kind::size, .element = Element::integer, .read = {1}};
+}
+constexpr Parameter integer(Name name, Size is_read = 1) {
+  return {.name = name, .kind = Kind::scalar, .element = Element::integer, .read = {is_read}};
+}
+constexpr Parameter real(Name name, Size is_read = 1) {
+  return {.name = name, .kind = Kind::scalar, .element = Element::real, .read = {is_read}};
+}
+constexpr Parameter input(Name name, Shape shape) { return {.name = name, .kind = Kind::matrix, .read = shape}; }
+constexpr Parameter output(Name name, Shape shape) { return {.name = name, .kind = Kind::matrix, .written = shape}; }
+constexpr Parameter in_place(Name name, Shape shape) { return input(name, shape).becomes(shape); }
+constexpr Parameter given(Name name, Size length, Element element) {
+  return {.name = name, .kind = Kind::vector, .element = element, .read = {length}};
+}
+constexpr Parameter numbers(Name name, Size length) {
+  return {.name = name, .kind = Kind::vector, .written = {length}};
+}
+constexpr Parameter reals(Name name, Size length) {
+  return {.name = name, .kind = Kind::vector, .element = Element::real, .written = {length}};
+}
+constexpr Parameter integers(Name name, Size length) {
+  return {.name = name, .kind = Kind::vector, .element = Element::integer, .written = {length}};
+}
+constexpr Element element_of(Name workspace) {
+  return workspace == WORK ? Element::number : workspace == RWORK ? Element::real : Element::integer;
+}
+constexpr Parameter scratch(Name name) { return {name, Kind::scratch, element_of(name)}; }
+constexpr Parameter workspace(Name name, Size least) {
+  return {.name = name, .kind = Kind::workspace, .element = element_of(name), .read = {least}};
+}
+
+constexpr Index shorter(Call c) { return std::min(c[M], c[N]); }
+constexpr Index longer(Call c) { return std::max(c[M], c[N]); }
+// Of an order that may be garbage.
+constexpr Index squared(Index order) { return std::min<Index>(order, 1 << 28) * std::min<Index>(order, 1 << 28); }
+template <int in_real, int in_complex = in_real>
+constexpr Index times_n(Call c) {
+  return (is_complex(c.type) ? in_complex : in_real) * std::max<Index>(c[N], 1);
+}
+template <Name option, char letter, Name count = N>
+constexpr Index only_if(Call c) {
+  return c[option] == letter ? c[count] : 0;
+}
+// Only a query can tell, since it depends on a block size that is the library's own.
+constexpr Index unknown(Call /*c*/) { return INT64_MAX; }
+
+constexpr Index order_of_q(Call c) { return c[SIDE] == 'L' ? c[M] : c[N]; }
+constexpr Index vectors_for_q(Call c) { return c[SIDE] == 'L' ? c[N] : c[M]; }
+constexpr Index equations(Call c) { return c[TRANS] == 'N' ? c[M] : c[N]; }
+constexpr Index gels_work(Call c) { return shorter(c) + std::max(shorter(c), c[NRHS]); }
+
+constexpr Index chosen(Call c) { return c[RANGE] == 'I' ? c[IU] - c[IL] + 1 : c[N]; }
+constexpr Index syev_work(Call c) { return times_n<3, 2>(c) - 1; }
+constexpr Index syevd_rwork(Call c) { return c[JOBZ] == 'V' ? 1 + 5 * c[N] + 2 * squared(c[N]) : c[N]; }
+constexpr Index syevd_iwork(Call c) { return c[JOBZ] == 'V' ? 3 + 5 * c[N] : 1; }
+constexpr Index syevd_work(Call c) {
+  if (c[JOBZ] != 'V') return times_n<2, 1>(c) + 1;
+  return is_complex(c.type) ? 2 * c[N] + squared(c[N]) : syevd_rwork(c) + c[N];
+}
+constexpr Index geev_work(Call c) { return c[JOBVL] == 'N' && c[JOBVR] == 'N' ? times_n<3, 2>(c) : times_n<4, 2>(c); }
+
+// With gesdd's job O, the vectors of the longer side replace A, and the left ones if it is square.
+constexpr Index svd_job(Call c, Name side) {
+  if (c[JOBZ] == 0) return c[side];
+  return c[JOBZ] == 'O' && (side == JOBU) != (c[M] >= c[N]) ? 'S' : c[JOBZ];
+}
+template <Name side>
+constexpr Index singular_vectors(Call c) {
+  return svd_job(c, side) == 'A' ? c[side == JOBU ? M : N] : svd_job(c, side) == 'S' ? shorter(c) : 0;
+}
+constexpr Index rows_of_u(Call c) { return singular_vectors<JOBU>(c) > 0 ? c[M] : 0; }
+constexpr Index rows_in_a(Call c) { return svd_job(c, JOBU) == 'O' ? c[M] : svd_job(c, JOBVT) == 'O' ? shorter(c) : 0; }
+constexpr Index cols_in_a(Call c) { return svd_job(c, JOBU) == 'O' ? shorter(c) : c[N]; }
+constexpr Index gesvd_work(Call c) {
+  return is_complex(c.type) ? 2 * shorter(c) + longer(c) : std::max(3 * shorter(c) + longer(c), 5 * shorter(c));
+}
+constexpr Index gesdd_work(Call c) {
+  const Index squares = c[JOBZ] == 'N' ? 0 : (is_complex(c.type) ? 1 : 4) + (c[JOBZ] == 'O' ? 1 : 0);
+  return squares * squared(shorter(c)) + (is_complex(c.type) ? 2 : 9) * shorter(c) + longer(c);
+}
+
+// Those that many routines have.
+inline constexpr Parameter m = size(M), n = size(N), k = size(K), nrhs = size(NRHS);
+inline constexpr Parameter uplo = option(UPLO, "LU"), trans = option(TRANS, "NTC"), diag = option(DIAG, "NU");
+inline constexpr Parameter norm = option(NORM, "1OI"), jobz = job(JOBZ, "VN"), range = job(RANGE, "AVI");
+inline constexpr Parameter jobvl = job(JOBVL, "NV"), jobvr = job(JOBVR, "VN"), sort = option(SORT, "NS");
+inline constexpr Parameter pivots = given(IPIV, N, Element::integer), tau = given(TAU, K, Element::number);
+inline constexpr Parameter b = in_place(B, {N, NRHS}), rcond = reals(RCOND, 1), rank = integers(RANK, 1);
+inline constexpr Parameter work = scratch(WORK), iwork = scratch(IWORK), rwork = scratch(RWORK).if_complex();
+inline constexpr Parameter any_work = workspace(WORK, unknown);
+// R leaves garbage in those that RANGE does not ask for.
+inline constexpr Parameter vl = real(VL, only_if<RANGE, 'V'>), vu = real(VU, only_if<RANGE, 'V'>);
+inline constexpr Parameter il = integer(IL, only_if<RANGE, 'I'>), iu = integer(IU, only_if<RANGE, 'I'>);
+inline constexpr Parameter hermitian_a = input(A, {N, N, hermitian}).destroyed();
+inline constexpr Parameter a_to_vectors = hermitian_a.becomes({only_if<JOBZ, 'V'>, N});
+inline constexpr Parameter definite_b = in_place(B, {N, N, hermitian}), z = output(Z, {only_if<JOBZ, 'V'>, chosen});
+inline constexpr Parameter ifail = integers(IFAIL, only_if<JOBZ, 'V'>);
+inline constexpr Parameter w = numbers(W, N), wi = numbers(WI, N).if_real();
+inline constexpr Parameter left = output(VL, {only_if<JOBVL, 'V'>, N}), right = output(VR, {only_if<JOBVR, 'V'>, N});
+inline constexpr Parameter svd_a = input(A, {M, N}).destroyed().becomes({rows_in_a, cols_in_a}), s = reals(S, shorter);
+inline constexpr Parameter u = output(U, {rows_of_u, singular_vectors<JOBU>});
+inline constexpr Parameter vt = output(VT, {singular_vectors<JOBVT>, N});
+inline constexpr Parameter least_squares_b = input(B, {M, NRHS}).becomes({longer, NRHS});
+
+// A solve with given factors has the least to do, and the symmetric eigenproblems and gesvd have the most.
+inline constexpr TinyOrder light{384, 768}, usual{}, heavy{64};
+
+inline constexpr std::string_view not_schur = "where the matrix is symmetric, work from its eigenvectors";
+inline constexpr std::string_view not_pencils =
+    "use the symmetric solver if B is definite, or the eigenproblem of B^-1 A if B is well-conditioned";
+inline constexpr std::string_view not_indefinite = "solve it as a general matrix, by LU";
+
+// clang-format off
+inline constexpr Description table[] = {  // NOLINT(modernize-avoid-c-arrays): std::to_array would not keep the lists
+    {"getrf", "getrf", {m, n, in_place(A, {M, N}), integers(IPIV, shorter)}},
+    {"getrs", "getrs", {trans, n, nrhs, input(A, {N, N, lu_factors}), pivots, b}, light},
+    {"gesv", "gesv", {n, nrhs, in_place(A, {N, N}), integers(IPIV, N), b}},
+    {"getri", "getri", {n, input(A, {N, N, lu_factors}).becomes({N, N}), pivots, workspace(WORK, N)}},
+
+    {"potrf", "potrf", {uplo, n, in_place(A, {N, N, hermitian})}},
+    {"potrs", "potrs", {uplo, n, nrhs, input(A, {N, N, triangle}), b}, light},
+    {"posv", "posv", {uplo, n, nrhs, in_place(A, {N, N, hermitian}), b}},
+    {"potri", "potri", {uplo, n, input(A, {N, N, triangle}).becomes({N, N, hermitian})}},
+
+    {"trtrs", "trtrs", {uplo, trans, diag, n, nrhs, input(A, {N, N, triangle}), b}, light},
+    {"trtri", "trtri", {uplo, diag, n, in_place(A, {N, N, triangle})}},
+
+    {"gecon", "gecon", {norm, n, input(A, {N, N, lu_factors}), real(ANORM), rcond, work, iwork.if_real(), rwork}},
+    {"pocon", "pocon", {uplo, n, input(A, {N, N, triangle}), real(ANORM), rcond, work, iwork.if_real(), rwork}},
+    {"trcon", "trcon", {norm, uplo, diag, n, input(A, {N, N, triangle}), rcond, work, iwork.if_real(), rwork}},
+
+    {"geqrf", "geqrf", {m, n, in_place(A, {M, N}), numbers(TAU, shorter), workspace(WORK, N)}},
+    {"orgqr", "ungqr", {m, n, k, input(A, {M, K, reflectors}).becomes({M, N}), tau, workspace(WORK, N)}},
+    {"ormqr", "unmqr", {option(SIDE, "LR"), option(TRANS, "NH"), m, n, k, input(A, {order_of_q, K, reflectors}), tau,
+                        in_place(C, {M, N}), workspace(WORK, vectors_for_q)}},
+    {"gels", "gels", {option(TRANS, "NH"), m, n, nrhs, in_place(A, {M, N}),
+                      input(B, {equations, NRHS}).becomes({longer, NRHS}), workspace(WORK, gels_work)}},
+    {"geqrt", "geqrt", {m, n, integer(NB), in_place(A, {M, N}), output(T, {NB, shorter}), work}},
+
+    {"syev", "heev", {jobz, uplo, n, a_to_vectors, reals(W, N), workspace(WORK, syev_work), rwork}, heavy},
+    {"syevd", "heevd", {jobz, uplo, n, a_to_vectors, reals(W, N), workspace(WORK, syevd_work),
+                        workspace(RWORK, syevd_rwork).if_complex(), workspace(IWORK, syevd_iwork)}, heavy},
+    {"syevr", "heevr", {jobz, range, uplo, n, hermitian_a, vl, vu, il, iu, real(ABSTOL), integers(M, 1), reals(W, N), z,
+                        integers(ISUPPZ, times_n<2>), workspace(WORK, times_n<26, 2>),
+                        workspace(RWORK, times_n<24>).if_complex(), workspace(IWORK, times_n<10>)}, heavy},
+    {"syevx", "heevx", {jobz, range, uplo, n, hermitian_a, vl, vu, il, iu, real(ABSTOL), integers(M, 1), reals(W, N), z,
+                        workspace(WORK, times_n<8, 2>), rwork, iwork, ifail}, heavy},
+    {"sygv", "hegv", {integer(ITYPE), jobz, uplo, n, a_to_vectors, definite_b, reals(W, N), workspace(WORK, syev_work),
+                      rwork}, heavy},
+    {"sygvd", "hegvd", {integer(ITYPE), jobz, uplo, n, a_to_vectors, definite_b, reals(W, N),
+                        workspace(WORK, syevd_work), workspace(RWORK, syevd_rwork).if_complex(),
+                        workspace(IWORK, syevd_iwork)}, heavy},
+    {"sygvx", "hegvx", {integer(ITYPE), jobz, range, uplo, n, hermitian_a, definite_b, vl, vu, il, iu, real(ABSTOL),
+                        integers(M, 1), reals(W, N), z, workspace(WORK, times_n<8, 2>), rwork, iwork, ifail}, heavy},
+
+    {"geev", "geev", {jobvl, jobvr, n, input(A, {N, N}).destroyed(), w, wi, left, right, workspace(WORK, geev_work),
+                      rwork}},
+
+    {"gesvd", "gesvd", {job(JOBU, "SAON"), job(JOBVT, "SAON"), m, n, svd_a, s, u, vt, workspace(WORK, gesvd_work),
+                        rwork}, heavy},
+    {"gesdd", "gesdd", {job(JOBZ, "SAON"), m, n, svd_a, s, u, vt, workspace(WORK, gesdd_work), rwork, iwork}},
+    {"gelsd", "gelsd", {m, n, nrhs, input(A, {M, N}).destroyed(), least_squares_b, s, real(RCOND), rank, any_work,
+                        rwork, iwork}},
+
+    // Those that we only watch come last.
+    {"geevx", "geevx", {option(BALANC, "BNPS"), jobvl, jobvr, option(SENSE, "NEVB"), n, in_place(A, {N, N}), w, wi, left,
+                        right, integers(ILO, 1), integers(IHI, 1), reals(SCALE, N), reals(ABNRM, 1), reals(RCONDE, N),
+                        reals(RCONDV, N), any_work, iwork.if_real(), rwork},
+     usual, "use geev, or the symmetric solver if the matrix is symmetric"},
+    {"gees", "gees", {job(JOBVS, "VN"), sort, scratch(SELECT), n, in_place(A, {N, N}), integers(SDIM, 1), w, wi,
+                      output(VS, {only_if<JOBVS, 'V'>, N}), any_work, rwork, scratch(BWORK)}, usual, not_schur},
+    {"geesx", "geesx", {job(JOBVS, "VN"), sort, scratch(SELECT), option(SENSE, "NEVB"), n, in_place(A, {N, N}),
+                        integers(SDIM, 1), w, wi, output(VS, {only_if<JOBVS, 'V'>, N}), reals(RCONDE, 1),
+                        reals(RCONDV, 1), any_work, workspace(IWORK, unknown).if_real(), rwork, scratch(BWORK)},
+     usual, not_schur},
+    {"gehrd", "gehrd", {n, integer(ILO), integer(IHI), in_place(A, {N, N}), numbers(TAU, N), any_work}, usual, not_schur},
+    {"trsyl", "trsyl", {option(TRANS, "NH"), option(TRANSB, "NH"), integer(ISGN), m, n, input(A, {M, M}),
+                        input(B, {N, N}), in_place(C, {M, N}), reals(SCALE, 1)}, usual, not_schur},
+    {"ggev", "ggev", {jobvl, jobvr, n, in_place(A, {N, N}), in_place(B, {N, N}), numbers(ALPHA, N),
+                      numbers(ALPHAI, N).if_real(), numbers(BETA, N), left, right, any_work, rwork}, usual, not_pencils},
+    {"gges", "gges", {job(JOBVL, "VN"), jobvr, sort, scratch(SELECT), n, in_place(A, {N, N}), in_place(B, {N, N}),
+                      integers(SDIM, 1), numbers(ALPHA, N), numbers(ALPHAI, N).if_real(), numbers(BETA, N), left, right,
+                      any_work, rwork, scratch(BWORK)}, usual, not_pencils},
+    {"geqp3", "geqp3", {m, n, in_place(A, {M, N}), integers(JPVT, N), numbers(TAU, shorter), any_work, rwork},
+     usual, "use QR without pivoting, or the SVD where the rank matters"},
+    {"gelsy", "gelsy", {m, n, nrhs, in_place(A, {M, N}), least_squares_b, integers(JPVT, N), real(RCOND), rank, any_work,
+                        rwork}, usual, "use the driver gelsd"},
+    {"gelss", "gelss", {m, n, nrhs, in_place(A, {M, N}), least_squares_b, s, real(RCOND), rank, any_work, rwork},
+     usual, "use the driver gelsd"},
+    {"sytrf", "sytrf", {uplo, n, in_place(A, {N, N, triangle}), integers(IPIV, N), any_work}, usual, not_indefinite},
+    {"", "hetrf", {uplo, n, in_place(A, {N, N, hermitian}), integers(IPIV, N), any_work}, usual, not_indefinite},
+    {"pstrf", "pstrf", {uplo, n, in_place(A, {N, N, hermitian}), integers(IPIV, N), rank, real(TOL), work},
+     usual, "use Cholesky without pivoting, or the eigenvectors where the rank matters"},
+};
+// clang-format on
+
+}  // namespace terms
+
+using terms::table;
+
+}  // namespace liftblas::lapack
