@@ -21,10 +21,11 @@ endif()
 message(STATUS "liftblas: building the module for CUDA ${CUDAToolkit_VERSION}")
 
 # Of cuSOLVER it needs only the header.
-file(GLOB module_sources CONFIGURE_DEPENDS src/cuda/module/*.cpp)
+file(GLOB module_sources CONFIGURE_DEPENDS src/cuda/module/*.cpp src/cuda/module/steps/*.cpp)
 add_library(liftblas-cuda MODULE ${module_sources})
 target_link_libraries(liftblas-cuda PRIVATE liftblas-parts CUDA::cublas CUDA::cudart_static)
 set_target_properties(liftblas-cuda PROPERTIES OUTPUT_NAME liftblas-cuda${CUDAToolkit_VERSION_MAJOR})
+liftblas_compile_by_folder(liftblas-cuda)
 liftblas_loadable(liftblas-cuda SYMBOLS liftblas_device_module)
 
 if(nvidia_libraries)

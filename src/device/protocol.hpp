@@ -5,6 +5,7 @@
 #include <array>
 #include <atomic>
 
+#include "device/any_step.hpp"
 #include "device/doorbell.hpp"
 #include "device/error.hpp"
 #include "matrix/types.hpp"
@@ -53,6 +54,7 @@ enum class Verb : std::uint32_t {
   upload,
   download,
   compute,
+  queue_step,
   record,
   wait,
   // These are answered, and likewise skipped.
@@ -91,7 +93,7 @@ struct DeviceRequest {
     Copy copy;
     Event event;
     liftblas_operation operation;
-    liftblas_step step{};
+    AnyStep step{};
   };
 };
 

@@ -65,41 +65,6 @@ struct liftblas_operation {
 
 // NOLINTEND(*-c-arrays)
 
-struct liftblas_matrix {
-  void* data;
-  int64_t rows, cols, ld;
-};
-
-// As LAPACK's routines of these names, unless a comment says otherwise.
-enum liftblas_step_kind : int {
-  LIFTBLAS_STEP_CLEAR,     // a = 0
-  LIFTBLAS_STEP_IDENTITY,  // a = I, of any shape
-  LIFTBLAS_STEP_COPY,      // b = op(a), by `trans`; they do not overlap
-  LIFTBLAS_STEP_SCALE,     // a = diag(vector) a, or a diag(vector), by `side`
-  LIFTBLAS_STEP_GETRF,     // vector: pivots of 64 bits, from 1
-  LIFTBLAS_STEP_GETRS,
-  LIFTBLAS_STEP_POTRF,
-  LIFTBLAS_STEP_GEQRF,   // vector: tau
-  LIFTBLAS_STEP_ORGQR,   // of `reflectors` columns
-  LIFTBLAS_STEP_ORMQR,   // on b; a has a column for each reflector, and `trans` is N or C
-  LIFTBLAS_STEP_SYEVD,   // vector: the real eigenvalues; a becomes the eigenvectors
-  LIFTBLAS_STEP_GESVD,   // a is not wide; vector: the real values; b = U, shaped like a; c = V^H
-  LIFTBLAS_STEP_GESVDP,  // likewise, but faster, c = V, inexact if it perturbs; spoils the gaps between columns
-  LIFTBLAS_STEP_GEEV     // vector: n complex values, or n real and n imaginary parts; b = VR
-};
-
-// One of LAPACK's steps on device memory, always in full precision. Its input is finite, and no size is 0.
-struct liftblas_step {
-  liftblas_step_kind kind;
-  char type, side, uplo, trans;
-  int64_t reflectors;
-  liftblas_matrix a, b, c;
-  void* vector;
-  void* workspace;
-  size_t workspace_bytes;
-  liftblas_math math;  // strict, or emulated where the library can
-};
-
 struct liftblas_step_outcome {
   int64_t info;
   double perturbation;
@@ -116,6 +81,8 @@ struct liftblas_copy {
 };
 
 namespace liftblas {
+
+struct AnyStep;
 
 // The library, the server and a module work together only if this is the same.
 using BuildName = std::array<char, 64>;
@@ -154,10 +121,11 @@ struct liftblas_device_table {
   liftblas_device_status (*wait)(liftblas_device* device, liftblas_queue queue, int event);
   liftblas_device_status (*query)(liftblas_device* device, int event);
 
-  // Loads what the step needs, and says how much workspace it takes.
-  liftblas_device_status (*prepare_step)(liftblas_device* device, const liftblas_step* step, size_t* workspace_bytes);
+  // For a step that needs the solver: loads that, and says how much workspace it takes.
+  liftblas_device_status (*prepare_step)(liftblas_device* device, const liftblas::AnyStep* step,
+                                         size_t* workspace_bytes);
   // On the compute queue. It may hold the thread until the step is done, and does so if the step can end with an INFO.
-  liftblas_device_status (*run_step)(liftblas_device* device, const liftblas_step* step,
+  liftblas_device_status (*run_step)(liftblas_device* device, const liftblas::AnyStep* step,
                                      liftblas_step_outcome* outcome);
 };
 

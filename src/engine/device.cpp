@@ -82,7 +82,7 @@ void Device::compute(const liftblas_operation& operation) {
   server_.post({.verb = Verb::compute, .device = number_, .operation = operation});
 }
 
-std::optional<Index> Device::prepare_step(const liftblas_step& step, std::string* objection) {
+std::optional<Index> Device::prepare_step(const AnyStep& step, std::string* objection) {
   const Answer answer = server_.try_asking({.verb = Verb::prepare_step, .device = number_, .step = step});
   if (answer.outcome.status == LIFTBLAS_DEVICE_OK) return answer.number;
   if (answer.outcome.status != LIFTBLAS_DEVICE_UNSUPPORTED) throw answer.outcome.error();
@@ -90,9 +90,9 @@ std::optional<Index> Device::prepare_step(const liftblas_step& step, std::string
   return {};
 }
 
-liftblas_step_outcome Device::run_step(const liftblas_step& step, bool may_fail) {
+liftblas_step_outcome Device::run_step(const AnyStep& step) {
   const Answer answer = server_.try_asking({.verb = Verb::run_step, .device = number_, .step = step});
-  if (answer.outcome.status == LIFTBLAS_DEVICE_FAILED && may_fail) return {.info = -1};
+  if (answer.outcome.status == LIFTBLAS_DEVICE_FAILED && step.needs() == steps::Needs::iteration) return {.info = -1};
   if (answer.outcome.status != LIFTBLAS_DEVICE_OK) throw answer.outcome.error();
   return answer.step;
 }

@@ -50,9 +50,10 @@ class Device {
   }
   void compute(const liftblas_operation& operation);
   // Its workspace in bytes. Fails if the module cannot do it.
-  [[nodiscard]] std::optional<Index> prepare_step(const liftblas_step& step, std::string* objection = nullptr);
-  // With `may_fail`, a failure of this step itself counts as a negative INFO.
-  liftblas_step_outcome run_step(const liftblas_step& step, bool may_fail);
+  [[nodiscard]] std::optional<Index> prepare_step(const AnyStep& step, std::string* objection = nullptr);
+  void queue_step(const AnyStep& step) { server_.post({.verb = Verb::queue_step, .device = number_, .step = step}); }
+  // Waits for it. The card's iterations may end with an error on a hard matrix, which counts as a negative INFO.
+  liftblas_step_outcome run_step(const AnyStep& step);
   void record(liftblas_queue queue, int event);
   void wait(liftblas_queue queue, int event);
   [[nodiscard]] bool has_happened(int event) const;

@@ -111,6 +111,32 @@ void Script::compute(Compute step) {
   pipeline_.compute(std::move(step));
 }
 
+liftblas_step_outcome Script::add_step(AnyStep step) {
+  bool has_work = true;
+  step.for_each_operand([&](const steps::Operand& operand) {
+    has_work &= operand.place.rows > 0 && operand.place.cols > 0;
+    if (operand.form == steps::matrix && operand.place.ld > INT32_MAX) throw Declined{Reason::no_solver};
+  });
+  if (!has_work) return {};
+  const std::optional<Index> bytes = step.needs() == steps::Needs::nothing ? 0 : device().prepare_step(step);
+  if (!bytes) throw Declined{Reason::no_solver};
+  const Temporaries temporaries(*this);
+  step.workspace = *bytes == 0 ? nullptr : scratch(*bytes, 1, 1).data();
+  step.workspace_bytes = static_cast<std::size_t>(*bytes);
+  Line label;
+  step.visit([&](const auto& own) {
+    label << letter_of(step.type) << own.traits.name << " m=" << own.a.rows << " n=" << own.a.cols;
+  });
+  liftblas_step_outcome outcome{};
+  if (step.needs() < steps::Needs::answer) {
+    compute({.launch = [step](Device& device) { device.queue_step(step); }, .label = std::string(label.text())});
+  } else {
+    compute({.launch = [&](Device& device) { outcome = device.run_step(step); }, .label = std::string(label.text())});
+    wait();
+  }
+  return outcome;
+}
+
 void Script::wait() {
   try {
     run_.finish();

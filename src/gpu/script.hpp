@@ -20,11 +20,13 @@ struct DeviceMatrix : DeviceView, Extent {
             element_size};
   }
   [[nodiscard]] DeviceMatrix top_left(Index height, Index width) const { return block({{0, height}, {0, width}}); }
+  operator steps::Matrix() const { return {data(), rows, cols, ld}; }
   // As a row.
   [[nodiscard]] DeviceMatrix diagonal() const { return {{address, ld + 1}, {1, std::min(rows, cols)}, element_size}; }
 };
 
-// Each step follows all earlier ones. Whatever keeps the call from the GPU is thrown as Declined.
+// Steps run in order, and only reading a value waits for them. Whatever keeps the call from the GPU is thrown as
+// Declined.
 class Script {
  public:
   // `budget` caps the card's memory.
@@ -36,6 +38,11 @@ class Script {
   [[nodiscard]] Type type() const { return type_; }
   [[nodiscard]] Run& run() const { return run_; }
   [[nodiscard]] Device& device() const { return pipeline_.device(); }
+
+  // LAPACK's results are relied on to its own precision, so this is never TF32.
+  [[nodiscard]] liftblas_math math() const {
+    return run_.options().math == LIFTBLAS_MATH_TF32 ? LIFTBLAS_MATH_STRICT : run_.options().math;
+  }
 
   // Buffers on the card. Their elements are of the script's type unless a size is given.
   DeviceMatrix scratch(Index rows, Index cols, Index element_size = 0);
@@ -67,6 +74,12 @@ class Script {
   void fetch(const DeviceMatrix& from, void* into);
 
   void compute(Compute step);
+  // Queues one of steps::All, and waits for it only if it can end with an INFO. One with nothing to do is skipped, and
+  // one that the module cannot do declines the call.
+  template <class Step>
+  liftblas_step_outcome step(const Step& step) {
+    return add_step(AnyStep::of(step, type_, math()));
+  }
   void wait();
   // Has idle copy threads fault in an output that is not read.
   void expect_output(const HostBlock& output);
@@ -95,6 +108,7 @@ class Script {
 
   void upload_scanned(const HostBlock& input, const DeviceMatrix& into, double least);
   void check_inputs();
+  liftblas_step_outcome add_step(AnyStep step);
 
   Run& run_;
   Commitment& commitment_;

@@ -25,11 +25,7 @@ Eigenpairs find_eigenpairs(Solver& solver, const Term& matrix, const Sketch& ske
       add_jitter(solver,
                  pairs.vectors.block(matrix.uplo == Uplo::lower ? Rect{last, first} : Rect{first, last}).diagonal());
     }
-    const liftblas_step_outcome outcome = solver.attempt({.kind = LIFTBLAS_STEP_SYEVD,
-                                                          .uplo = static_cast<char>(matrix.uplo),
-                                                          .a = for_step(pairs.vectors),
-                                                          .vector = values.data()});
-    if (outcome.info != 0) continue;
+    if (solver.step(steps::Syevd{matrix.uplo, pairs.vectors, values.data()}).info != 0) continue;
     pairs.values = fetch_sorted(solver, values, unit);
     if (const std::optional<double> error = error_of(solver, pairs.decomposition(), sketch)) {
       pairs.error = *error;

@@ -43,7 +43,7 @@ bool may_be_definite(const HostBlock& matrix) {
 LuFactors factor_lu(Solver& solver, const HostBlock& input, const DeviceMatrix& matrix) {
   const Index steps = std::min(matrix.rows, matrix.cols);
   LuFactors factors{matrix, solver.scratch(steps, 1, sizeof(Index)), std::vector<Index>(steps)};
-  solver.step_to_succeed({.kind = LIFTBLAS_STEP_GETRF, .a = for_step(matrix), .vector = factors.pivots_on_card.data()});
+  if (solver.step(steps::Getrf{matrix, factors.pivots_on_card.data()}).info != 0) throw Declined{Reason::singular};
   const std::vector<Number> diagonal = solver.require_regular(matrix);
   solver.fetch(factors.pivots_on_card, factors.pivots.data());
   // The caller will index with them.
@@ -68,11 +68,7 @@ LuFactors upload_lu(Solver& solver, const HostBlock& factors) {
 
 void solve_lu(Solver& solver, const LuFactors& factors, Op op, const DeviceMatrix& b) {
   if (op == Op::adjoint && !is_complex(solver.type())) op = Op::transpose;
-  solver.step_to_succeed({.kind = LIFTBLAS_STEP_GETRS,
-                          .trans = static_cast<char>(op),
-                          .a = for_step(factors.matrix),
-                          .b = for_step(b),
-                          .vector = factors.pivots_on_card.data()});
+  solver.step(steps::Getrs{op, factors.matrix, factors.pivots_on_card.data(), b});
 }
 
 Sampled lu_times(Probe& probe, const HostBlock& factors, std::span<const Index> pivots, const Sampled& x, Op op) {
@@ -88,8 +84,8 @@ void factor_cholesky(Solver& solver, const HostBlock& input, const DeviceMatrix&
   // The card is twice as fast on a lower triangle.
   const Script::Temporaries temporaries(solver);
   const DeviceMatrix lower = uplo == Uplo::lower ? matrix : solver.copy_of(matrix, Op::adjoint);
-  solver.step_to_succeed({.kind = LIFTBLAS_STEP_POTRF, .uplo = 'L', .a = for_step(lower)});
-  if (is_nearly_indefinite(solver, input, solver.largest_in(matrix), lower, solver.require_regular(lower)))
+  if (solver.step(steps::Potrf{Uplo::lower, lower}).info != 0 ||
+      is_nearly_indefinite(solver, input, solver.largest_in(matrix), lower, solver.require_regular(lower)))
     throw Declined{Reason::singular};
   if (uplo == Uplo::upper) solver.copy(lower, matrix, Op::adjoint);
 }

@@ -55,8 +55,7 @@ void iterate_by_cholesky(Solver& solver, const HalleyWeights& weights, const Dev
   const Index n = x.cols;
   const DeviceMatrix factor = solver.identity(n, n), inverse = solver.identity(n, n), old = solver.copy_of(x);
   solver.multiply(Op::adjoint, x, Op::none, x, factor, {c}, one);
-  if (solver.step({.kind = LIFTBLAS_STEP_POTRF, .uplo = 'L', .a = for_step(factor)}).info != 0)
-    throw Declined{Reason::inaccurate};
+  if (solver.step(steps::Potrf{Uplo::lower, factor}).info != 0) throw Declined{Reason::inaccurate};
   for (const Op op : {Op::none, Op::adjoint}) solver.solve(Side::left, {factor, Uplo::lower, op}, inverse);
   solver.multiply(Op::none, old, Op::none, inverse, x, {a - b / c}, {b / c});
 }

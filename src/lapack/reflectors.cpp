@@ -12,7 +12,7 @@ QrFactors factor_qr(Solver& solver, const DeviceMatrix& matrix) {
 
 QrFactors factor_any_qr(Solver& solver, const DeviceMatrix& matrix) {
   const QrFactors factors{matrix, solver.scratch(std::min(matrix.rows, matrix.cols), 1)};
-  solver.step_to_succeed({.kind = LIFTBLAS_STEP_GEQRF, .a = for_step(matrix), .vector = factors.tau.data()});
+  solver.step(steps::Geqrf{matrix, factors.tau.data()});
   return factors;
 }
 
@@ -27,20 +27,13 @@ bool may_have_underflowed(Solver& solver, const QrFactors& factors) {
 }
 
 void apply_q(Solver& solver, const QrFactors& factors, Side side, Op op, const DeviceMatrix& c) {
-  solver.step_to_succeed({.kind = LIFTBLAS_STEP_ORMQR,
-                          .side = static_cast<char>(side),
-                          .trans = static_cast<char>(op),
-                          .reflectors = factors.tau.rows,
-                          .a = for_step(factors.matrix.top_left(factors.matrix.rows, factors.tau.rows)),
-                          .b = for_step(c),
-                          .vector = factors.tau.data()});
+  solver.step(
+      steps::Ormqr{side, op, factors.matrix.top_left(factors.matrix.rows, factors.tau.rows), factors.tau.data(), c});
 }
 
 void form_q(Solver& solver, const QrFactors& factors) {
-  solver.step_to_succeed({.kind = factors.tau.rows == 0 ? LIFTBLAS_STEP_IDENTITY : LIFTBLAS_STEP_ORGQR,
-                          .reflectors = factors.tau.rows,
-                          .a = for_step(factors.matrix),
-                          .vector = factors.tau.data()});
+  factors.tau.rows == 0 ? solver.step(steps::Identity{{factors.matrix}})
+                        : solver.step(steps::Orgqr{factors.matrix, factors.tau.rows, factors.tau.data()});
 }
 
 // An upload leaves any bits beside a triangle, and the solver's input must be finite. So the triangles on the diagonal

@@ -11,9 +11,6 @@ namespace {
 // Level-3 kernels take sizes of 32 bits.
 constexpr Index largest_extent = INT32_MAX / 16;
 
-constexpr std::array step_names{"clear", "identity", "copy",  "scale", "getrf", "getrs",  "potrf",
-                                "geqrf", "orgqr",    "ormqr", "syevd", "gesvd", "gesvdp", "geev"};
-
 std::vector<std::byte> as_bytes_of(Type type, std::span<const Number> numbers) {
   std::vector<std::byte> bytes(numbers.size() * element_size(type));
   with_type(type, [&]<class T>(T) {
@@ -21,12 +18,6 @@ std::vector<std::byte> as_bytes_of(Type type, std::span<const Number> numbers) {
                            [](Number number) { return from_scalar<T>(to_scalar(number)); });
   });
   return bytes;
-}
-
-// LAPACK's results are relied on to its own precision.
-RunOptions in_full_precision(RunOptions options) {
-  if (options.math == LIFTBLAS_MATH_TF32) options.math = LIFTBLAS_MATH_STRICT;
-  return options;
 }
 
 }  // namespace
@@ -47,7 +38,7 @@ DeviceMatrix Solver::zeros(Index rows, Index cols) {
 
 DeviceMatrix Solver::identity(Index rows, Index cols) {
   const DeviceMatrix matrix = scratch(rows, cols);
-  step({.kind = LIFTBLAS_STEP_IDENTITY, .a = for_step(matrix)});
+  step(steps::Identity{{matrix}});
   return matrix;
 }
 
@@ -57,18 +48,15 @@ DeviceMatrix Solver::copy_of(const DeviceMatrix& from, Op op) {
   return to;
 }
 
-void Solver::clear(const DeviceMatrix& matrix) { step({.kind = LIFTBLAS_STEP_CLEAR, .a = for_step(matrix)}); }
+void Solver::clear(const DeviceMatrix& matrix) { step(steps::Clear{matrix}); }
 
 void Solver::copy(const DeviceMatrix& from, const DeviceMatrix& to, Op op) {
-  step({.kind = LIFTBLAS_STEP_COPY, .trans = static_cast<char>(for_type(op)), .a = for_step(from), .b = for_step(to)});
+  step(steps::Copy{for_type(op), from, to});
 }
 
 void Solver::scale(Side side, std::span<const Number> factors, const DeviceMatrix& matrix) {
   const Temporaries temporaries(*this);
-  step({.kind = LIFTBLAS_STEP_SCALE,
-        .side = static_cast<char>(side),
-        .a = for_step(matrix),
-        .vector = put_numbers(factors).data()});
+  step(steps::Scale{side, put_numbers(factors).data(), matrix});
 }
 
 void Solver::scale(double factor, const DeviceMatrix& matrix) {
@@ -78,7 +66,9 @@ void Solver::scale(double factor, const DeviceMatrix& matrix) {
 void Solver::level3(const Call& call, const DeviceMatrix& a, const DeviceMatrix& b, const DeviceMatrix& c) {
   if (std::max({a.ld, b.ld, c.ld, call.n, call.k}) > largest_extent) throw Declined{Reason::no_solver};
   if (whole(c).empty()) return;
-  for (Compute& kernel : kernel_steps(call, a, b, c, in_full_precision(run().options()))) compute(std::move(kernel));
+  RunOptions options = run().options();
+  options.math = math();
+  for (Compute& kernel : kernel_steps(call, a, b, c, options)) compute(std::move(kernel));
 }
 
 void Solver::multiply(Op op_a, const DeviceMatrix& a, Op op_b, const DeviceMatrix& b, const DeviceMatrix& c,
@@ -152,29 +142,6 @@ void Solver::require_tame(const DeviceMatrix& matrix) {
   double largest = 0;
   for (const Number sum : fetch_numbers(sums)) largest = std::max(largest, rough_magnitude(sum));
   if (largest > huge() || (largest > 0 && largest < tiny())) throw Declined{Reason::unfit_input};
-}
-
-liftblas_step_outcome Solver::run_step(liftblas_step step, bool may_fail) {
-  const bool works_on_b = step.kind == LIFTBLAS_STEP_GETRS || step.kind == LIFTBLAS_STEP_ORMQR;
-  if (step.a.rows == 0 || step.a.cols == 0 || (works_on_b && (step.b.rows == 0 || step.b.cols == 0))) return {};
-  step.type = letter_of(type());
-  step.math = in_full_precision(run().options()).math;
-  const std::optional<Index> bytes = device().prepare_step(step);
-  if (!bytes) throw Declined{Reason::no_solver};
-  const Temporaries temporaries(*this);
-  step.workspace = *bytes == 0 ? nullptr : scratch(*bytes, 1, 1).data();
-  step.workspace_bytes = static_cast<std::size_t>(*bytes);
-  liftblas_step_outcome outcome{};
-  Line label;
-  label << step.type << step_names[step.kind] << " m=" << step.a.rows << " n=" << step.a.cols;
-  const auto launch = [&](Device& device) { outcome = device.run_step(step, may_fail); };
-  compute({.launch = launch, .label = std::string(label.text())});
-  wait();
-  return outcome;
-}
-
-void Solver::step_to_succeed(const liftblas_step& wanted) {
-  if (step(wanted).info != 0) throw Declined{Reason::singular};
 }
 
 std::vector<Number> Solver::fetch_any_numbers(const DeviceMatrix& vector) {

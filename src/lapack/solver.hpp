@@ -84,14 +84,6 @@ class Solver : public Script {
   // Declines the call unless a matrix that was computed on the card is as tame as an input must be.
   void require_tame(const DeviceMatrix& matrix);
 
-  // Any other step. Its type and workspace are filled in. One that the module cannot do declines the call.
-  liftblas_step_outcome step(const liftblas_step& step) { return run_step(step, false); }
-  // For an iteration whose result is checked. The card's may also end with an error on a hard matrix, and that counts
-  // as an INFO, not against the card.
-  liftblas_step_outcome attempt(const liftblas_step& step) { return run_step(step, true); }
-  // Like step(), but an INFO other than 0 declines the call: the CPU then leaves what LAPACK promises.
-  void step_to_succeed(const liftblas_step& step);
-
   // Of a column or a row, whose elements are of the routine's type or real. Declines the call unless they are finite.
   std::vector<Number> fetch_numbers(const DeviceMatrix& vector);
   std::vector<Number> fetch_any_numbers(const DeviceMatrix& vector);
@@ -108,7 +100,6 @@ class Solver : public Script {
   void deliver_numbers(Name name, std::span<const Number> values);
 
  private:
-  liftblas_step_outcome run_step(liftblas_step step, bool may_fail);
   void level3(const Call& call, const DeviceMatrix& a, const DeviceMatrix& b, const DeviceMatrix& c);
   void multiply(const Term& a, const DeviceMatrix& b, const DeviceMatrix& c);
   void in_place(Family family, Side side, const Triangle& triangle, const DeviceMatrix& b);
@@ -119,10 +110,6 @@ class Solver : public Script {
   Trust trust_;
   std::optional<Reason> redone_;
 };
-
-inline liftblas_matrix for_step(const DeviceMatrix& matrix) {
-  return {matrix.data(), matrix.rows, matrix.cols, matrix.ld};
-}
 
 constexpr Diag diag_of(Mask mask) { return mask.skips_diagonal ? Diag::unit : Diag::non_unit; }
 

@@ -32,7 +32,7 @@ class SquareProblem {
   // The rounding of a number of size `scale` may be neglected. Without one, even a perturbation that passes for
   // rounding could raise the rank.
   bool solve_quickly(Svd& svd, double scale = 0) const {
-    const bool is_perturbed = run(LIFTBLAS_STEP_GESVDP, svd.v, svd) > solver_.epsilon() * scale / 16;
+    const bool is_perturbed = run<steps::Gesvdp>(svd.v, svd) > solver_.epsilon() * scale / 16;
     if (!is_perturbed && passes(svd, scale)) return true;
     solver_.note_redone(is_perturbed ? Reason::singular : Reason::inaccurate);
     solve_by_own_polar(svd);
@@ -44,7 +44,7 @@ class SquareProblem {
   void solve_slowly(Svd& svd) const {
     const Script::Temporaries temporaries(solver_);
     const DeviceMatrix adjoint_of_v = solver_.scratch(matrix_.cols, matrix_.cols);
-    run(LIFTBLAS_STEP_GESVD, adjoint_of_v, svd);
+    run<steps::Gesvd>(adjoint_of_v, svd);
     require_accuracy(!svd.values.empty());
     solver_.copy(adjoint_of_v, svd.v, Op::adjoint);
     require_accuracy(passes(svd, 0));
@@ -58,16 +58,13 @@ class SquareProblem {
   }
 
   // Leaves no values if it fails. Returns the perturbation.
-  double run(liftblas_step_kind kind, const DeviceMatrix& right_vectors, Svd& svd) const {
+  template <class Step>
+  double run(const DeviceMatrix& right_vectors, Svd& svd) const {
     const Script::Temporaries temporaries(solver_);
     const DeviceMatrix values = solver_.scratch(matrix_.cols, 1, solver_.real_size()),
                        scaled = solver_.copy_of(matrix_);
     solver_.scale(1 / unit_, scaled);
-    const liftblas_step_outcome outcome = solver_.attempt({.kind = kind,
-                                                           .a = for_step(scaled),
-                                                           .b = for_step(svd.u),
-                                                           .c = for_step(right_vectors),
-                                                           .vector = values.data()});
+    const liftblas_step_outcome outcome = solver_.step(Step{steps::Gesvd{scaled, values.data(), svd.u, right_vectors}});
     svd.values = outcome.info == 0 ? fetch_sorted(solver_, values, unit_) : std::vector<Number>();
     std::ranges::reverse(svd.values);
     for (Number& value : svd.values) value = std::max(value.real(), 0.0);

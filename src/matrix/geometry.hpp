@@ -62,6 +62,10 @@ struct Mask {
     return rect.rows;
   }
 
+  [[nodiscard]] constexpr bool holds(Index row, Index col) const {
+    return !rows_in({{row, row + 1}, {col, col + 1}}).empty();
+  }
+
   // The smallest rectangle that holds every referenced element of `rect`.
   [[nodiscard]] constexpr Rect trim(const Rect& rect) const {
     if (part == Uplo::full) return rect;

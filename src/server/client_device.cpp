@@ -66,13 +66,16 @@ void ClientDevice::serve(const DeviceRequest& request, Answer& answer) {
       return pool_.note_held(ordinal_, request.number);
     case Verb::release: return release(request.number);
     case Verb::prepare_step:
-      require_well_formed(is_well_formed(request.step));
+      require_well_formed(is_well_formed(request.step) && request.step.needs() >= steps::Needs::solver);
       check(module_.prepare_step(device_, &request.step, &bytes));
       answer.number = static_cast<Index>(bytes);
       return;
+    case Verb::queue_step:
     case Verb::run_step:
       require_well_formed(is_valid(request.step, own_));
-      if (request.step.kind == LIFTBLAS_STEP_GETRS) require_pivots_in_range(request.step);
+      request.step.for_each_operand([&](const steps::Operand& operand) {
+        if (operand.form == steps::pivots && operand.use == steps::read) require_pivots_in_range(operand.place);
+      });
       return check(module_.run_step(device_, &request.step, &answer.step));
     default: throw Malformed{};
   }
@@ -96,10 +99,10 @@ void ClientDevice::release(Index address) {
 }
 
 // They are addresses. Wrong ones can also come from a card that errs, so they only fail the step.
-void ClientDevice::require_pivots_in_range(const liftblas_step& step) {
-  std::vector<std::int64_t> pivots(static_cast<std::size_t>(step.a.rows));
-  check(module_.read(device_, pivots.data(), step.vector, std::span(pivots).size_bytes()));
-  if (std::ranges::any_of(pivots, [&](std::int64_t row) { return row < 1 || row > step.a.rows; }))
+void ClientDevice::require_pivots_in_range(const steps::Matrix& vector) {
+  std::vector<std::int64_t> pivots(static_cast<std::size_t>(vector.rows));
+  check(module_.read(device_, pivots.data(), vector.data, std::span(pivots).size_bytes()));
+  if (std::ranges::any_of(pivots, [&](std::int64_t row) { return row < 1 || row > vector.rows; }))
     throw DeviceError(LIFTBLAS_DEVICE_FAILED, "a pivot is out of range");
 }
 

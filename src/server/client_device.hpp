@@ -41,7 +41,7 @@ class ClientDevice {
   void check(liftblas_device_status status);
   void copy(const DeviceRequest::Copy& copy, bool is_upload);
   void release(Index address);
-  void require_pivots_in_range(const liftblas_step& step);
+  void require_pivots_in_range(const steps::Matrix& vector);
 
   CardPool& pool_;
   const liftblas_device_table& module_;

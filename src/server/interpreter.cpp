@@ -11,9 +11,8 @@ Interpreter::~Interpreter() {
 void Interpreter::open_ahead(int ordinal) {
   opened_ahead_ = std::make_unique<ClientDevice>(server_.pool, ordinal, memory_.ring(), Range{0, memory_.ring_bytes()});
   Answer unused;
-  opened_ahead_->serve(
-      {.verb = Verb::prepare_step, .step = {.kind = LIFTBLAS_STEP_GETRF, .type = 'd', .a = {nullptr, 1, 1, 1}}},
-      unused);
+  opened_ahead_->serve({.verb = Verb::prepare_step, .step = AnyStep::of(steps::Getrf{{nullptr, 1, 1, 1}}, Type::d)},
+                       unused);
 }
 
 void Interpreter::serve(const DeviceRequest& request) {

@@ -21,7 +21,7 @@ bool lies_in(Range block, Index address, Index run_bytes, Index runs, Index pitc
   return room >= 0 && (runs == 1 || (pitch >= run_bytes && runs - 1 <= room / pitch));
 }
 
-bool owns(const Holdings& own, const liftblas_matrix& matrix, Index element) {
+bool owns(const Holdings& own, const steps::Matrix& matrix, Index element) {
   const auto address = reinterpret_cast<Index>(matrix.data);
   return is_size(matrix.rows) && is_size(matrix.ld) && matrix.ld >= matrix.rows && address % element == 0 &&
          std::ranges::any_of(own.blocks, [&](Range block) {
@@ -29,31 +29,8 @@ bool owns(const Holdings& own, const liftblas_matrix& matrix, Index element) {
          });
 }
 
-// Empty if the step has none.
-liftblas_matrix vector_of(const liftblas_step& step, Index& element) {
-  const Type type = type_named(step.type);
-  const Index m = step.a.rows, n = step.a.cols;
-  const auto of = [&](Index count, Index size) {
-    element = size;
-    return liftblas_matrix{step.vector, count, 1, count};
-  };
-  switch (step.kind) {
-    case LIFTBLAS_STEP_SCALE: return of(step.side == 'L' ? m : n, element_size(type));
-    case LIFTBLAS_STEP_GETRF:
-    case LIFTBLAS_STEP_GETRS: return of(std::min(m, n), sizeof(std::int64_t));
-    case LIFTBLAS_STEP_GEQRF:
-    case LIFTBLAS_STEP_ORMQR: return of(std::min(m, n), element_size(type));
-    case LIFTBLAS_STEP_ORGQR: return of(step.reflectors, element_size(type));
-    case LIFTBLAS_STEP_SYEVD:
-    case LIFTBLAS_STEP_GESVD:
-    case LIFTBLAS_STEP_GESVDP: return of(n, element_size(real_type(type)));
-    case LIFTBLAS_STEP_GEEV: return of(is_complex(type) ? n : 2 * n, element_size(type));
-    default: return of(0, 1);
-  }
-}
-
 // Of a matrix that is owned.
-Range bytes_of(const liftblas_matrix& matrix, Index element) {
+Range bytes_of(const steps::Matrix& matrix, Index element) {
   const auto address = reinterpret_cast<Index>(matrix.data);
   return {address, address + (matrix.rows == 0 ? 0 : ((matrix.cols - 1) * matrix.ld + matrix.rows) * element)};
 }
@@ -66,61 +43,38 @@ Index Holdings::bytes() const {
   return sum;
 }
 
-bool is_well_formed(const liftblas_step& step) {
-  const auto is = [](const liftblas_matrix& matrix, Index rows, Index cols) {
-    return matrix.rows == rows && matrix.cols == cols && is_size(rows) && is_size(cols) && is_size(matrix.ld) &&
-           matrix.ld >= rows && cols <= largest_size / matrix.ld;
-  };
-  const Index m = step.a.rows, n = step.a.cols;
-  const liftblas_matrix& b = step.b;
-  if (!is(step.a, m, n) || !is_among(step.type, "sdcz") || !is_math(step.math)) return false;
-  switch (step.kind) {
-    case LIFTBLAS_STEP_CLEAR:
-    case LIFTBLAS_STEP_IDENTITY:
-    case LIFTBLAS_STEP_GETRF:
-    case LIFTBLAS_STEP_GEQRF: return true;
-    case LIFTBLAS_STEP_COPY: return step.trans == 'N' ? is(b, m, n) : is_among(step.trans, "TC") && is(b, n, m);
-    case LIFTBLAS_STEP_SCALE: return is_among(step.side, "LR");
-    case LIFTBLAS_STEP_GETRS: return m == n && is(b, n, b.cols) && is_among(step.trans, "NTC");
-    case LIFTBLAS_STEP_POTRF:
-    case LIFTBLAS_STEP_SYEVD: return m == n && is_among(step.uplo, "LU");
-    case LIFTBLAS_STEP_ORGQR: return m >= n && n >= step.reflectors && step.reflectors >= 0;
-    case LIFTBLAS_STEP_ORMQR:
-      return m >= n && is_among(step.side, "LR") && is_among(step.trans, is_among(step.type, "cz") ? "NC" : "NTC") &&
-             (step.side == 'L' ? is(b, m, b.cols) : is(b, b.rows, m));
-    case LIFTBLAS_STEP_GESVD:
-    case LIFTBLAS_STEP_GESVDP: return is(b, m, n) && is(step.c, n, n);
-    case LIFTBLAS_STEP_GEEV: return m == n && is(b, n, n);
-  }
-  return false;
+bool is_well_formed(const AnyStep& step) {
+  if (step.kind >= AnyStep::kind_count || step.type > Type::z || !is_math(step.math)) return false;
+  bool is_sound = step.visit([](const auto& own) { return own.is_well_formed(); });
+  step.for_each_operand([&](const steps::Operand& operand) {
+    const auto [data, rows, cols, ld] = operand.place;
+    is_sound &= is_size(rows) && is_size(cols) && is_size(ld) && ld >= rows && cols <= largest_size / ld;
+  });
+  return is_sound;
 }
 
-bool is_valid(const liftblas_step& step, const Holdings& own) {
+bool is_valid(const AnyStep& step, const Holdings& own) {
   if (!is_well_formed(step)) return false;
-  const Index element = element_size(type_named(step.type));
-  Index vector_element = 0;
-  const liftblas_matrix vector = vector_of(step, vector_element);
   const auto workspace_bytes = static_cast<Index>(step.workspace_bytes);
-  std::array<std::pair<liftblas_matrix, Index>, 5> operands{{{vector, vector_element},
-                                                             {{step.workspace, workspace_bytes, 1, workspace_bytes}, 1},
-                                                             {step.a, element},
-                                                             {step.b, element},
-                                                             {step.c, element}}};
-  for (auto& [matrix, size] : std::span(operands).subspan(2)) {
-    // It also writes between the columns.
-    if (step.kind == LIFTBLAS_STEP_GESVDP && matrix.rows > 0) matrix.rows = std::max(matrix.rows, matrix.ld);
-  }
-  // A step that is well formed has those that it needs.
-  for (const auto& [matrix, size] : operands) {
-    if (matrix.rows != 0 && !owns(own, matrix, size)) return false;
-  }
-  // The vector and the workspace may hold indices, which no number may overwrite.
-  for (std::size_t first = 0; first < 2; ++first) {
-    for (const auto& [matrix, size] : std::span(operands).subspan(first + 1)) {
-      if (!bytes_of(operands[first].first, operands[first].second).within(bytes_of(matrix, size)).empty()) return false;
-    }
-  }
-  return reinterpret_cast<Index>(step.workspace) % element == 0;
+  const steps::Matrix workspace{step.workspace, workspace_bytes, 1, workspace_bytes};
+  bool is_valid = reinterpret_cast<Index>(step.workspace) % element_size(step.type) == 0 &&
+                  (workspace_bytes == 0 || owns(own, workspace, 1));
+  step.for_each_operand(
+      [&](const steps::Operand& operand) { is_valid &= owns(own, operand.place, operand.element_bytes(step.type)); });
+  if (!is_valid) return false;
+  // Vectors and the workspace may hold indices, which no number may overwrite.
+  const auto bytes = [&](const steps::Operand& operand) {
+    return bytes_of(operand.place, operand.element_bytes(step.type));
+  };
+  step.for_each_operand([&](const steps::Operand& operand) {
+    int overlaps = bytes(operand).within(bytes_of(workspace, 1)).empty() ? 0 : 1;
+    step.for_each_operand([&](const steps::Operand& other) {
+      if (operand.form != steps::matrix && !bytes(operand).within(bytes(other)).empty()) ++overlaps;
+    });
+    // A vector overlaps itself.
+    is_valid &= overlaps == (operand.form == steps::matrix ? 0 : 1);
+  });
+  return is_valid;
 }
 
 bool is_valid(const liftblas_operation& operation, const Holdings& own) {

@@ -17,9 +17,9 @@ struct Holdings {
 };
 
 // Of its shapes and letters alone.
-bool is_well_formed(const liftblas_step& step);
+bool is_well_formed(const AnyStep& step);
 
-bool is_valid(const liftblas_step& step, const Holdings& own);
+bool is_valid(const AnyStep& step, const Holdings& own);
 bool is_valid(const liftblas_operation& operation, const Holdings& own);
 bool is_valid(const DeviceRequest::Copy& copy, const Holdings& own);
 bool is_valid(const DeviceRequest::Event& event);

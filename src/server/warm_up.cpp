@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/host_memory.hpp"
+#include "engine/steps.hpp"
 #include "lapack/number.hpp"
 #include "server/client_device.hpp"
 #include "system/files.hpp"
@@ -34,18 +35,19 @@ class Exercise {
         for (const char* const options : {"NN", "TN", "NT"}) level3(LIFTBLAS_KERNEL_GEMM, options, n, cols);
         level3(LIFTBLAS_KERNEL_SYMM, "NN", n, cols);
       }
-      step({.kind = LIFTBLAS_STEP_GETRF}, n);
-      for (const Index cols : {Index{1}, n})
-        step({.kind = LIFTBLAS_STEP_GETRS, .trans = 'N', .b = matrix(1, n, cols)}, n);
-      step({.kind = LIFTBLAS_STEP_SYEVD, .uplo = 'L'}, n);
-      step({.kind = LIFTBLAS_STEP_SCALE, .side = 'R'}, n);
-      step({.kind = LIFTBLAS_STEP_COPY, .trans = 'T', .b = matrix(1, n, n)}, n);
+      const steps::Matrix a = matrix(0, n, n);
+      step(steps::Getrf{a, vector()});
+      for (const Index cols : {Index{1}, n}) step(steps::Getrs{Op::none, a, vector(), matrix(1, n, cols)});
+      step(steps::Syevd{Uplo::lower, a, vector()});
+      step(steps::Scale{Side::right, vector(), a});
+      step(steps::Copy{Op::transpose, a, matrix(1, n, n)});
     }
     for (const Index n : {orders[0] / 4, orders[1]}) {
       for (const liftblas_kernel kernel : {LIFTBLAS_KERNEL_TRSM, LIFTBLAS_KERNEL_TRMM}) level3(kernel, "NN", n, n);
-      step({.kind = LIFTBLAS_STEP_POTRF, .uplo = 'L'}, n);
-      step({.kind = LIFTBLAS_STEP_GEQRF}, n);
-      step({.kind = LIFTBLAS_STEP_GESVDP, .b = matrix(1, n, n), .c = matrix(2, n, n)}, n);
+      const steps::Matrix a = matrix(0, n, n);
+      step(steps::Potrf{Uplo::lower, a});
+      step(steps::Geqrf{a, vector()});
+      step(steps::Gesvdp{{a, vector(), matrix(1, n, n), matrix(2, n, n)}});
     }
   }
 
@@ -57,10 +59,10 @@ class Exercise {
     return answer;
   }
 
-  [[nodiscard]] liftblas_matrix matrix(int index, Index rows, Index cols) const {
-    return {reinterpret_cast<void*>(start_ + index * matrix_bytes), rows, cols,
-            rows};  // NOLINT(performance-no-int-to-ptr)
+  [[nodiscard]] steps::Matrix matrix(int index, Index rows, Index cols) const {
+    return {DeviceView{start_ + index * matrix_bytes}.data(), rows, cols, rows};
   }
+  [[nodiscard]] void* vector() const { return matrix(3, 1, 1).data; }
 
   void follow(liftblas_queue queue, liftblas_queue other) {
     serve({.verb = Verb::record, .event = {other}});
@@ -76,36 +78,23 @@ class Exercise {
   }
 
   void level3(liftblas_kernel kernel, const char* options, Index n, Index cols) {
-    serve({.verb = Verb::compute,
-           .operation = {kernel,
-                         LIFTBLAS_MATH_STRICT,
-                         'd',
-                         'L',
-                         'L',
-                         options[0],
-                         options[1],
-                         'U',
-                         n,
-                         cols,
-                         n,
-                         {1},
-                         {0},
-                         matrix(0, n, n).data,
-                         n,
-                         matrix(1, n, n).data,
-                         n,
-                         matrix(2, n, n).data,
-                         n}});
+    liftblas_operation operation{kernel, LIFTBLAS_MATH_STRICT, 'd', 'L', 'L', options[0], options[1], 'U', n, cols, n,
+                                 {1}};
+    operation.a = matrix(0, n, n).data;
+    operation.b = matrix(1, n, n).data;
+    operation.c = matrix(2, n, n).data;
+    operation.lda = operation.ldb = operation.ldc = n;
+    serve({.verb = Verb::compute, .operation = operation});
   }
 
-  void step(liftblas_step step, Index n) {
-    if (step.kind != LIFTBLAS_STEP_GETRS) fill_first_matrix(n);
-    step.type = 'd';
-    step.a = matrix(0, n, n);
-    step.vector = matrix(3, n, 1).data;
-    const Index bytes = serve({.verb = Verb::prepare_step, .step = step}).number;
+  template <class Step>
+  void step(const Step& own) {
+    if (!std::is_same_v<Step, steps::Getrs>) fill_first_matrix(own.a.rows);
+    AnyStep step = AnyStep::of(own, Type::d);
+    const Index bytes =
+        step.needs() == steps::Needs::nothing ? 0 : serve({.verb = Verb::prepare_step, .step = step}).number;
     const Index workspace = serve({.verb = Verb::allocate, .number = bytes}).number;
-    step.workspace = reinterpret_cast<void*>(workspace);  // NOLINT(performance-no-int-to-ptr)
+    step.workspace = DeviceView{workspace}.data();
     step.workspace_bytes = static_cast<std::size_t>(bytes);
     serve({.verb = Verb::run_step, .step = step});
     serve({.verb = Verb::release, .number = workspace});

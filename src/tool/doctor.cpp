@@ -15,13 +15,13 @@
 namespace liftblas::tool {
 namespace {
 
-std::optional<std::string> why_unsupported(int ordinal, liftblas_step_kind kind) {
-  // Preparing reads no data.
-  const liftblas_matrix square{nullptr, 32, 32, 32};
+// Preparing a step reads no data.
+constexpr steps::Matrix any_square{nullptr, 32, 32, 32};
+
+std::optional<std::string> why_unsupported(int ordinal, const auto& step) {
   std::string objection;
-  const bool is_supported = Device(server(), 0, ordinal, 4096)
-                                .prepare_step({.kind = kind, .type = 'd', .a = square, .b = square}, &objection)
-                                .has_value();
+  const bool is_supported =
+      Device(server(), 0, ordinal, 4096).prepare_step(AnyStep::of(step, Type::d), &objection).has_value();
   return is_supported ? std::nullopt : std::optional(objection);
 }
 
@@ -119,14 +119,14 @@ class Examination {
 
   // The text of the solver's row.
   std::string examine_solver(Gpu& gpu, int ordinal) {
-    if (const auto reason = why_unsupported(ordinal, LIFTBLAS_STEP_GETRF)) {
+    if (const auto reason = why_unsupported(ordinal, steps::Getrf{any_square})) {
       add_problem("products run on the GPU, but LAPACK's routines cannot: " + *reason, fix_for_missing_solver);
       return "missing";
     }
     gpu.start_now(std::array{lapack::LapackCall(parse_lapack_call("dgesv 1")).self_test()});
     if (gpu.state() != LIFTBLAS_READY) return "failed";
     // Debian's and Ubuntu's cuSOLVER is too old for it, so its lack is no problem that a user could fix.
-    const auto reason = why_unsupported(ordinal, LIFTBLAS_STEP_GEEV);
+    const auto reason = why_unsupported(ordinal, steps::Geev{any_square, nullptr, any_square});
     return reason ? "passed; geev stays on the CPU (" + *reason + ")" : "passed";
   }
 

@@ -2,7 +2,8 @@
 find_library(LIFTBLAS_SIM_LAPACK liblapack_pic.a REQUIRED DOC "Netlib's LAPACK, from liblapack-dev")
 find_library(LIFTBLAS_SIM_BLAS blas/libblas.a REQUIRED DOC "Netlib's BLAS, from libblas-dev")
 
-add_library(simulated-device MODULE kernels.cpp module.cpp netlib.cpp solver.cpp)
+file(GLOB sim_sources CONFIGURE_DEPENDS *.cpp steps/*.cpp)
+add_library(simulated-device MODULE ${sim_sources})
 target_link_libraries(simulated-device PRIVATE ${LIFTBLAS_SIM_LAPACK} ${LIFTBLAS_SIM_BLAS})
 liftblas_compile_by_folder(simulated-device)
 if(LIFTBLAS_SANITIZE)

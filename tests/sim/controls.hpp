@@ -65,7 +65,7 @@ struct Controls {
   Number hung_devices{0};   // while bit 1 << ordinal is set, that device's queues start nothing
   Number taken_devices{0};  // likewise: another program has it
   Number unfit_devices{0};  // likewise: it has no math mode
-  Number missing_steps{0};  // bit 1 << liftblas_step_kind for each kind that is unsupported
+  Number missing_steps{0};  // bit 1 << AnyStep::kind for each of the solver's steps that is unsupported
   Number exclusive{0};      // 1: the cards say that they are in an exclusive mode
 
   // A poll counts only when it finds its event, so that the count does not depend on timing.

@@ -230,36 +230,43 @@ Status queue_compute(Device* device, const liftblas_operation* operation) {
   });
 }
 
-const char* why_unsupported(const liftblas_step& step) {
-  return (controls.missing_steps >> step.kind & 1) != 0 ? "the simulated cuSOLVER lacks this step" : objection_to(step);
-}
-
-Status prepare_step(Device* device, const liftblas_step* step, std::size_t* workspace_bytes) {
+Status prepare_step(Device* device, const AnyStep* step, std::size_t* workspace_bytes) {
   return attempt(device, [&] {
-    if (const char* const reason = why_unsupported(*step)) return fail(LIFTBLAS_DEVICE_UNSUPPORTED, reason);
+    const bool is_missing = (controls.missing_steps >> step->kind & 1) != 0;
+    const char* const reason =
+        is_missing ? "the simulated cuSOLVER lacks this step" : cuda::objection_to_precision(*step);
     *workspace_bytes = workspace_for(*step);
-    return LIFTBLAS_DEVICE_OK;
+    return reason != nullptr ? fail(LIFTBLAS_DEVICE_UNSUPPORTED, reason) : LIFTBLAS_DEVICE_OK;
   });
 }
 
-Status run_step(Device* device, const liftblas_step* step, liftblas_step_outcome* outcome) {
-  if (objection_to(*step) != nullptr) return refuse_misuse("a step has wrong arguments");
+Status run_step(Device* device, const AnyStep* step, liftblas_step_outcome* outcome) {
+  if (cuda::objection_to_precision(*step) != nullptr) return refuse_misuse("a step would lose precision");
   if (step->workspace_bytes < workspace_for(*step)) return refuse_misuse("a workspace is too small");
   return attempt(device, [&] {
-    for (const Region& region : regions_of(*step)) require_inside(device->memory, region.address, region.bytes);
+    if (step->workspace_bytes != 0) require_inside(device->memory, step->workspace, step->workspace_bytes);
+    step->for_each_operand([&](const steps::Operand& operand) {
+      const auto [data, rows, cols, ld] = operand.place;
+      require_inside(device->memory, data, ((cols - 1) * ld + rows) * operand.element_bytes(step->type));
+    });
     const std::optional<Corruption> corruption = count_computation(*device);
     Queue& queue = *device->queues[LIFTBLAS_QUEUE_COMPUTE];
     queue.push([] { pause_for(controls.compute_delay); });
-    queue.wait_for(queue.pushed());
+    if (step->needs() >= steps::Needs::solver) queue.wait_for(queue.pushed());
     if (!has_fit_input(*step)) {
       // The caller cannot be blamed for what a corrupted result leads to.
       if (!has_corrupted || controls.corrupt_at == 0)
         return refuse_misuse("a non-finite number has reached the solver");
       return fail(LIFTBLAS_DEVICE_FAILED, "the simulated solver cannot work on corrupted input");
     }
+    if (step->needs() < steps::Needs::answer) {
+      queue.push([copy = *step, corruption] { solve(copy, corruption); });
+      return LIFTBLAS_DEVICE_OK;
+    }
     *outcome = solve(*step, corruption);
     constexpr std::int64_t order_of_self_test = 40;
-    if (step->kind >= LIFTBLAS_STEP_SYEVD && step->a.cols > order_of_self_test && controls.spectral_fault_count > 0) {
+    const Index order = step->visit([](const auto& own) { return own.a.cols; });
+    if (step->needs() == steps::Needs::iteration && order > order_of_self_test && controls.spectral_fault_count > 0) {
       --controls.spectral_fault_count;
       spoil_spectrum(*step, static_cast<SpectralFault>(controls.spectral_fault.load()));
     }

@@ -20,8 +20,7 @@ using lapack::Parameter;
 bool is_in_netlib = false;
 
 bool holds(const HostBlock& block, Index row, Index col) {
-  return whole(block).contains({{row, row + 1}, {col, col + 1}}) &&
-         !block.mask.rows_in({{row, row + 1}, {col, col + 1}}).empty();
+  return whole(block).contains({{row, row + 1}, {col, col + 1}}) && block.mask.holds(row, col);
 }
 
 // Of an operand's storage.

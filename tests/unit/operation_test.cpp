@@ -50,7 +50,7 @@ class FlipPlan final : public Plan {
     script.keep(flip_.block(flip_.a));
     const DeviceMatrix a = script.upload(flip_.block(flip_.a));
     const DeviceMatrix flipped = script.scratch(n, n), gram = script.scratch(n, n);
-    transpose(script, a, flipped);
+    script.step(steps::Copy{Op::transpose, a, flipped});
     script.compute(kernel_steps({.m = n, .n = n, .k = n}, flipped, a, gram, run.options()).at(0));
     std::vector<double> diagonal(n);
     script.fetch(gram.diagonal(), diagonal.data());
@@ -70,20 +70,6 @@ class FlipPlan final : public Plan {
   bool conclude(Line& /*complaint*/) override { return recover(); }
 
  private:
-  // The simulated device holds the worker for the whole of such a step.
-  static void transpose(Script& script, const DeviceMatrix& from, const DeviceMatrix& to) {
-    liftblas_step step{.kind = LIFTBLAS_STEP_COPY,
-                       .type = 'd',
-                       .trans = 'T',
-                       .a = {from.data(), from.rows, from.cols, from.ld},
-                       .b = {to.data(), to.rows, to.cols, to.ld}};
-    const std::optional<Index> bytes = script.device().prepare_step(step);
-    if (!bytes) throw Declined{Reason::no_solver};
-    step.workspace = script.scratch(*bytes, 1, 1).data();
-    step.workspace_bytes = *bytes;
-    script.compute({.launch = [step](Device& device) { device.run_step(step, false); }});
-  }
-
   Flip& flip_;
   Index budget_;
   Commitment commitment_;
@@ -155,7 +141,7 @@ TEST(AnotherOperation, SurvivesTheFailureOfAnyDeviceOperation) {
   EXPECT_GT(operation, 30);
 }
 
-TEST(AnotherOperation, IsGivenUpWhileItsStepHoldsTheWorker) {
+TEST(AnotherOperation, IsGivenUpWhileItsStepHangs) {
   RigOptions options = small_blocks();
   options.gpu.hang_seconds = 0.2;
   options.gpu.hang_estimates = 0;

@@ -156,37 +156,31 @@ TEST_F(Server, NoMangledRequestReachesPastTheClientsMemory) {
     const Index block = memory.channel().answer.number;
     const auto at = [&](Index offset) { return reinterpret_cast<void*>(block + offset); };  // NOLINT(*-int-to-ptr)
     interpreter.serve({.verb = Verb::upload, .copy = {0, block, block_bytes, block_bytes, 1}});
-    const liftblas_step step{static_cast<liftblas_step_kind>(random() % (LIFTBLAS_STEP_GEEV + 1)),
-                             'd',
-                             'L',
-                             'L',
-                             'N',
-                             4,
-                             {at(0), 4, 4, 4},
-                             {at(256), 4, 4, 4},
-                             {at(512), 4, 4, 4},
-                             at(768),
-                             at(1024),
-                             3072};
-    const liftblas_operation operation{static_cast<liftblas_kernel>(random() % 5),
-                                       {},
-                                       'd',
-                                       'L',
-                                       'L',
-                                       'N',
-                                       'N',
-                                       'U',
-                                       4,
-                                       4,
-                                       4,
-                                       {1},
-                                       {1},
-                                       at(0),
-                                       4,
-                                       at(256),
-                                       4,
-                                       at(block_bytes - 128),
-                                       4};
+    const steps::Matrix a{at(0), 4, 4, 4}, b{at(256), 4, 4, 4}, c{at(512), 4, 4, 4};
+    void* const vector = at(768);
+    const steps::All all{steps::Clear{a},
+                         steps::Identity{{a}},
+                         steps::Copy{Op::none, a, b},
+                         steps::Scale{Side::left, vector, a},
+                         steps::Getrf{a, vector},
+                         steps::Getrs{Op::none, a, vector, b},
+                         steps::Potrf{Uplo::lower, a},
+                         steps::Geqrf{a, vector},
+                         steps::Orgqr{a, 4, vector},
+                         steps::Ormqr{Side::left, Op::none, a, vector, b},
+                         steps::Syevd{Uplo::lower, a, vector},
+                         steps::Gesvd{a, vector, b, c},
+                         steps::Gesvdp{{a, vector, b, c}},
+                         steps::Geev{a, vector, b}};
+    AnyStep step = std::apply([](const auto&... each) { return std::array{AnyStep::of(each, Type::d)...}; },
+                              all)[random() % AnyStep::kind_count];
+    step.workspace = at(1024);
+    step.workspace_bytes = 3072;
+    liftblas_operation operation{static_cast<liftblas_kernel>(random() % 5), {}, 'd', 'L', 'L', 'N', 'N', 'U', 4, 4, 4};
+    operation.a = at(0);
+    operation.b = at(256);
+    operation.c = at(block_bytes - 128);
+    operation.lda = operation.ldb = operation.ldc = 4;
     const std::array<DeviceRequest, 8> healthy{{{.verb = Verb::run_step, .step = step},
                                                 {.verb = Verb::prepare_step, .step = step},
                                                 {.verb = Verb::compute, .operation = operation},

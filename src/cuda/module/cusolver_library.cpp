@@ -62,4 +62,11 @@ void* find_in_cusolver(const char* name, Result& result) try {
   return nullptr;
 }
 
+Result result_of_cusolver(const char* name, cusolverStatus_t status) {
+  if (status == CUSOLVER_STATUS_SUCCESS) return {};
+  thread_local std::array<char, 128> text;
+  std::snprintf(text.data(), text.size(), "%s ended with status %d", name, static_cast<int>(status));
+  return failure(status == CUSOLVER_STATUS_ALLOC_FAILED, text.data());
+}
+
 }  // namespace liftblas::cuda

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "device/table.hpp"
+#include "device/any_step.hpp"
 
 namespace liftblas::cuda {
 
@@ -38,12 +38,10 @@ inline MathMode math_mode(const liftblas_operation& operation) {
   return environment_asks_for_emulation() ? MathMode::pedantic : MathMode::standard;
 }
 
-inline bool needs_cusolver(const liftblas_step& step) { return step.kind >= LIFTBLAS_STEP_GETRF; }
-
 // cuSOLVER has no pedantic mode for the cuBLAS inside it. Null if the step would run in full precision.
-inline const char* objection_to_precision(const liftblas_step& step) {
-  if (!needs_cusolver(step)) return nullptr;
-  if (step.type == 's' || step.type == 'c')
+inline const char* objection_to_precision(const AnyStep& step) {
+  if (step.needs() == steps::Needs::nothing) return nullptr;
+  if (is_single(step.type))
     return environment_asks_for_tf32() ? "NVIDIA_TF32_OVERRIDE would lower cuSOLVER's precision" : nullptr;
   return environment_asks_for_emulation() ? "CUBLAS_EMULATE_DOUBLE_PRECISION may lower cuSOLVER's precision" : nullptr;
 }

@@ -16,15 +16,14 @@
 #include "cuda/module/kernel_driver.hpp"
 #include "cuda/module/level3.hpp"
 #include "cuda/module/math_mode.hpp"
-#include "cuda/module/plain_steps.hpp"
-#include "cuda/module/solver.hpp"
+#include "cuda/module/step_runner.hpp"
 #include "device/table.hpp"
 
 struct liftblas_device {
   int ordinal = 0;
   CUcontext context = nullptr;
   cublasHandle_t blas = nullptr;
-  liftblas::cuda::Solver solver;
+  liftblas::cuda::SolverHandles solver;
   liftblas::cuda::TrmmBuffer trmm_buffer;
   std::array<cudaStream_t, 3> queues{};
   std::array<cudaEvent_t, LIFTBLAS_DEVICE_EVENTS> events{};
@@ -195,21 +194,17 @@ cudaError_t queue_copy(const liftblas_copy& copy, cudaMemcpyKind kind, cudaStrea
   return cudaMemcpy2DAsync(copy.to, copy.to_pitch, copy.from, copy.from_pitch, copy.run_bytes, copy.runs, kind, queue);
 }
 
-Status prepare_step(liftblas_device* device, const liftblas_step* step, size_t* workspace_bytes) {
-  *workspace_bytes = 0;
-  return on(device, "preparing a step", [&] {
-    if (!needs_cusolver(*step)) return prepare_plain_step(*step);
-    return prepare_solver_step(device->solver, device->queues[LIFTBLAS_QUEUE_COMPUTE], *step, *workspace_bytes);
-  });
+Status prepare_step(liftblas_device* device, const AnyStep* step, size_t* workspace_bytes) {
+  StepCall call{*step, device->queues[LIFTBLAS_QUEUE_COMPUTE], device->blas, device->solver};
+  const Status status = on(device, "preparing a step", [&] { return measure(call); });
+  *workspace_bytes = call.device_bytes;
+  return status;
 }
 
-Status run_step(liftblas_device* device, const liftblas_step* step, liftblas_step_outcome* outcome) {
+Status run_step(liftblas_device* device, const AnyStep* step, liftblas_step_outcome* outcome) {
   *outcome = {};
-  return on(device, "solving", [&] {
-    cudaStream_t queue = device->queues[LIFTBLAS_QUEUE_COMPUTE];
-    return needs_cusolver(*step) ? run_solver_step(device->solver, queue, *step, *outcome)
-                                 : run_plain_step(device->blas, queue, *step);
-  });
+  StepCall call{*step, device->queues[LIFTBLAS_QUEUE_COMPUTE], device->blas, device->solver};
+  return on(device, "solving", [&] { return run(call, *outcome); });
 }
 
 constexpr liftblas_device_table table{

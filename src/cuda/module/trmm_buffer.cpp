@@ -1,7 +1,7 @@
 #include "cuda/module/trmm_buffer.hpp"
 
 #include "cuda/module/letters.hpp"
-#include "cuda/module/plain_steps.hpp"
+#include "cuda/module/tiles.hpp"
 
 namespace liftblas::cuda {
 namespace {

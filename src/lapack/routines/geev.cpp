@@ -52,11 +52,7 @@ class Geev final : public Routine {
     solver.expect_output(right_);
     // The card's solver works on the host, too.
     require_host_memory(2 * n * n * a.element_size);
-    require_accuracy(
-        solver
-            .attempt(
-                {.kind = LIFTBLAS_STEP_GEEV, .a = for_step(a), .b = for_step(vectors), .vector = values_on_card.data()})
-            .info == 0);
+    require_accuracy(solver.step(steps::Geev{a, values_on_card.data(), vectors}).info == 0);
     const std::vector<Number> parts = solver.fetch_any_numbers(values_on_card);
     std::vector<Number> values(parts.begin(), parts.begin() + n);
     for (Index i = 0; !is_complex(type_) && i < n; ++i) values[i].imag(parts[n + i].real());

@@ -1,0 +1,233 @@
+// What a card can do besides level 3: a struct for each step, on device memory and always in full precision. Those with
+// LAPACK's names do what its routines do. Their input is finite, and no size is 0.
+//
+// A back end has a file for each, in src/cuda/module/steps and tests/sim/steps, and fails to link without it.
+#pragma once
+
+#include <string_view>
+#include <tuple>
+
+#include "device/table.hpp"
+#include "matrix/geometry.hpp"
+
+namespace liftblas::steps {
+
+struct Matrix {
+  void* data;
+  Index rows, cols, ld;
+
+  [[nodiscard]] bool is(Index height, Index width) const { return rows == height && cols == width; }
+};
+
+// Memory that a step touches. The server checks that it is the client's.
+struct Operand {
+  enum Use : std::uint8_t { read, written, updated };
+  // Nothing may overlap a vector, since it may hold indices.
+  enum Form : std::uint8_t { matrix, numbers, reals, pivots };
+
+  Use use;
+  Matrix place;
+  Mask mask;  // of what is read
+  Form form = matrix;
+
+  [[nodiscard]] Index element_bytes(Type type) const {
+    return form == pivots ? sizeof(Index) : element_size(form == reals ? real_type(type) : type);
+  }
+};
+
+using enum Operand::Use;
+using enum Operand::Form;
+
+inline Operand vector(Operand::Use use, Operand::Form form, void* data, Index length, Index count = 1) {
+  return {use, {data, length, count, length}, {}, form};
+}
+
+// Each implies those before it.
+enum class Needs : std::uint8_t {
+  nothing,
+  solver,     // the vendor's library, and a workspace
+  answer,     // it can end with an INFO, so it is waited for
+  iteration,  // it can fail on a hard matrix
+};
+
+struct Traits {
+  std::string_view name;
+  Needs needs;
+};
+
+inline bool is_valid(Op op) { return op == Op::none || op == Op::transpose || op == Op::adjoint; }
+inline bool is_valid(Side side) { return side == Side::left || side == Side::right; }
+inline bool is_valid(Uplo uplo) { return uplo == Uplo::lower || uplo == Uplo::upper; }
+
+// Each step has its traits, says whether its sizes and options agree, and lists its operands, the result first.
+
+struct Clear {
+  static constexpr Traits traits{"clear", Needs::nothing};
+  Matrix a;
+
+  [[nodiscard]] static bool is_well_formed() { return true; }
+  [[nodiscard]] auto operands(Type /*type*/) const { return std::array{Operand{written, a}}; }
+};
+
+// Of any shape.
+struct Identity : Clear {
+  static constexpr Traits traits{"identity", Needs::nothing};
+};
+
+// b = op(a). They do not overlap.
+struct Copy {
+  static constexpr Traits traits{"copy", Needs::nothing};
+  Op op;
+  Matrix a, b;
+
+  [[nodiscard]] bool is_well_formed() const {
+    return is_valid(op) && (op == Op::none ? b.is(a.rows, a.cols) : b.is(a.cols, a.rows));
+  }
+  [[nodiscard]] auto operands(Type /*type*/) const { return std::array{Operand{written, b}, Operand{read, a}}; }
+};
+
+// a = diag(factors) a, or a diag(factors).
+struct Scale {
+  static constexpr Traits traits{"scale", Needs::nothing};
+  Side side;
+  void* factors;
+  Matrix a;
+
+  [[nodiscard]] bool is_well_formed() const { return is_valid(side); }
+  [[nodiscard]] auto operands(Type /*type*/) const {
+    return std::array{Operand{updated, a}, vector(read, numbers, factors, side == Side::left ? a.rows : a.cols)};
+  }
+};
+
+// Pivots have 64 bits, and count from 1.
+struct Getrf {
+  static constexpr Traits traits{"getrf", Needs::answer};
+  Matrix a;
+  void* ipiv;
+
+  [[nodiscard]] static bool is_well_formed() { return true; }
+  [[nodiscard]] auto operands(Type /*type*/) const {
+    return std::array{Operand{updated, a}, vector(written, pivots, ipiv, std::min(a.rows, a.cols))};
+  }
+};
+
+struct Getrs {
+  static constexpr Traits traits{"getrs", Needs::solver};
+  Op op;
+  Matrix a;
+  void* ipiv;
+  Matrix b;
+
+  [[nodiscard]] bool is_well_formed() const { return is_valid(op) && a.is(b.rows, b.rows); }
+  [[nodiscard]] auto operands(Type /*type*/) const {
+    return std::array{Operand{updated, b}, Operand{read, a}, vector(read, pivots, ipiv, a.rows)};
+  }
+};
+
+struct Potrf {
+  static constexpr Traits traits{"potrf", Needs::answer};
+  Uplo uplo;
+  Matrix a;
+
+  [[nodiscard]] bool is_well_formed() const { return is_valid(uplo) && a.rows == a.cols; }
+  [[nodiscard]] auto operands(Type /*type*/) const { return std::array{Operand{updated, a, {uplo}}}; }
+};
+
+struct Geqrf {
+  static constexpr Traits traits{"geqrf", Needs::solver};
+  Matrix a;
+  void* tau;
+
+  [[nodiscard]] static bool is_well_formed() { return true; }
+  [[nodiscard]] auto operands(Type /*type*/) const {
+    return std::array{Operand{updated, a}, vector(written, numbers, tau, std::min(a.rows, a.cols))};
+  }
+};
+
+struct Orgqr {
+  static constexpr Traits traits{"orgqr", Needs::solver};
+  Matrix a;
+  Index reflectors;
+  void* tau;
+
+  [[nodiscard]] bool is_well_formed() const { return a.rows >= a.cols && a.cols >= reflectors; }
+  [[nodiscard]] auto operands(Type /*type*/) const {
+    return std::array{Operand{written, a}, Operand{read, {a.data, a.rows, reflectors, a.ld}, {Uplo::lower, true}},
+                      vector(read, numbers, tau, reflectors)};
+  }
+};
+
+// `a` has a column for each reflector.
+struct Ormqr {
+  static constexpr Traits traits{"ormqr", Needs::solver};
+  Side side;
+  Op op;
+  Matrix a;
+  void* tau;
+  Matrix c;
+
+  [[nodiscard]] bool is_well_formed() const {
+    return is_valid(side) && (op == Op::none || op == Op::adjoint) && a.rows >= a.cols &&
+           a.rows == (side == Side::left ? c.rows : c.cols);
+  }
+  [[nodiscard]] auto operands(Type /*type*/) const {
+    return std::array{Operand{updated, c}, Operand{read, a, {Uplo::lower, true}}, vector(read, numbers, tau, a.cols)};
+  }
+};
+
+// `a` becomes the eigenvectors.
+struct Syevd {
+  static constexpr Traits traits{"syevd", Needs::iteration};
+  Uplo uplo;
+  Matrix a;
+  void* values;
+
+  [[nodiscard]] bool is_well_formed() const { return is_valid(uplo) && a.rows == a.cols; }
+  [[nodiscard]] auto operands(Type /*type*/) const {
+    return std::array{Operand{updated, a, {uplo}}, vector(written, reals, values, a.rows)};
+  }
+};
+
+// `a` is not wide, and is destroyed. `u` is shaped like it, and `v` gets V^H.
+struct Gesvd {
+  static constexpr Traits traits{"gesvd", Needs::iteration};
+  Matrix a;
+  void* values;
+  Matrix u, v;
+
+  [[nodiscard]] bool is_well_formed() const { return a.rows >= a.cols && u.is(a.rows, a.cols) && v.is(a.cols, a.cols); }
+  [[nodiscard]] auto operands(Type /*type*/) const {
+    return std::array{Operand{written, u}, Operand{updated, a}, Operand{written, v},
+                      vector(written, reals, values, a.cols)};
+  }
+};
+
+// Faster, but inexact if it perturbs the matrix. `v` gets V itself. It also writes in the gaps between the columns.
+struct Gesvdp : Gesvd {
+  static constexpr Traits traits{"gesvdp", Needs::iteration};
+
+  [[nodiscard]] auto operands(Type type) const {
+    const auto padded = [](const Matrix& part) { return Operand{written, {part.data, part.ld, part.cols, part.ld}}; };
+    const auto [left, input, right, diagonal] = Gesvd::operands(type);
+    return std::array{left, input, right, diagonal, padded(u), padded(a), padded(v)};
+  }
+};
+
+// `a` is destroyed. In a real type, the values' imaginary parts follow their real parts.
+struct Geev {
+  static constexpr Traits traits{"geev", Needs::iteration};
+  Matrix a;
+  void* values;
+  Matrix right;
+
+  [[nodiscard]] bool is_well_formed() const { return a.rows == a.cols && right.is(a.rows, a.rows); }
+  [[nodiscard]] auto operands(Type type) const {
+    return std::array{Operand{written, right}, Operand{updated, a},
+                      vector(written, numbers, values, a.rows, is_complex(type) ? 1 : 2)};
+  }
+};
+
+using All =
+    std::tuple<Clear, Identity, Copy, Scale, Getrf, Getrs, Potrf, Geqrf, Orgqr, Ormqr, Syevd, Gesvd, Gesvdp, Geev>;
+
+}  // namespace liftblas::steps
