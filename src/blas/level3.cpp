@@ -10,6 +10,7 @@
 #include "blas/self_test.hpp"
 #include "blas/spread.hpp"
 #include "blas/verify/verifier.hpp"
+#include "gpu/route.hpp"
 #include "system/shield.hpp"
 
 namespace liftblas {
@@ -26,9 +27,10 @@ class Level3::TiledPlan final : public Plan {
       run.for_each(pieces, piece);
     };
     if (gains_only_by_emulation() && defeats_emulation(call_, for_each)) throw Declined{Reason::unfit_input};
-    if (!fit(run)) throw Declined{Reason::no_memory};
+    TiledCall::Memory memory;
+    if (!fit(run, memory)) throw Declined{Reason::no_memory};
     if (route_.verify != Verify::off) verifier_.emplace(call_, run.options().math, for_each);
-    tiled_->run(run, committed_);
+    tiled_->run(run, memory, committed_);
     needs_full_check_ = verifier_ && (route_.verify == Verify::full || !verifier_->passes_quick_check(for_each));
     if (needs_full_check_) verifier_->prepare_full_check();
   }
@@ -56,23 +58,19 @@ class Level3::TiledPlan final : public Plan {
   }
 
  private:
-  [[nodiscard]] bool would_go_to(std::span<const Card> cards) const {
-    return means_gpu(decide(operation_, {route_.host, cards}, {.mode = route_.mode, .has_started = true}).reason);
-  }
-
   [[nodiscard]] bool gains_only_by_emulation() const {
     if (route_.cards.front().emulated_flops == 0 || !has_emulated_part(call_)) return false;
     std::vector<Card> native(route_.cards.begin(), route_.cards.end());
     for (Card& card : native) card.emulated_flops = 0;
-    return !would_go_to(native);
+    return !still_pays(operation_, route_, native);
   }
 
-  bool fit(const Run& run) {
+  bool fit(const Run& run, TiledCall::Memory& memory) {
     std::vector<DeviceBudget> budgets;
     for (const Card& card : route_.cards)
       budgets.push_back(budget_on(card, call_, route_.host, std::ssize(route_.cards), operation_.limits_));
-    tiled_ =
-        TiledCall::fit(call_, run.engine(), budgets, run.options().has_crowd ? std::optional(begun_) : std::nullopt);
+    tiled_ = TiledCall::fit(call_, run.engine(), budgets, memory,
+                            run.options().has_crowd ? std::optional(begun_) : std::nullopt);
     // On a card that others have filled, small blocks may cost more than they gain.
     std::vector<Card> as_found(route_.cards.begin(), route_.cards.end());
     bool is_cramped = false;
@@ -80,7 +78,7 @@ class Level3::TiledPlan final : public Plan {
       is_cramped |= budgets[card].limits.memory_bytes < as_found[card].memory_bytes / 2;
       as_found[card].memory_bytes = budgets[card].limits.memory_bytes;
     }
-    return tiled_ && (!is_cramped || would_go_to(as_found));
+    return tiled_ && (!is_cramped || still_pays(operation_, route_, as_found));
   }
 
   Level3 operation_;

@@ -28,11 +28,12 @@ void subtract_product(const std::vector<T>& a, const std::vector<T>& b, std::vec
                   .ldc = order};
   const TilingLimits limits{.memory_bytes = std::max<Index>(2 << 20, 128 * order * order), .granule = order};
   std::vector<DeviceBudget> budgets(devices, {limits, {}});
-  const std::optional<TiledCall> tiled = TiledCall::fit(call, engine, budgets);
+  Run run(engine, access, options);
+  TiledCall::Memory memory;
+  const std::optional<TiledCall> tiled = TiledCall::fit(call, engine, budgets, memory);
   if (!tiled) throw DeviceError(LIFTBLAS_DEVICE_OUT_OF_MEMORY, "the card's memory is full", GpuFault::card_full);
   std::vector<Committed> committed(devices);
-  Run run(engine, access, options);
-  tiled->run(run, committed);
+  tiled->run(run, memory, committed);
 }
 
 template <class T>

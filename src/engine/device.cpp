@@ -20,55 +20,17 @@ std::byte* Device::slot(liftblas_queue queue, std::size_t sequence) const {
 
 Index Device::free_bytes() const { return server_.ask({Verb::measure, number_}).free_bytes; }
 
-Index Device::reserved_bytes() const {
-  Index bytes = 0;
-  for (const Range block : blocks_) bytes += block.size();
-  return bytes;
+DeviceBuffer Device::allocate(Index bytes, Index& budget, Index spare) {
+  do {
+    if (DeviceBuffer buffer = memory_.take(bytes)) return buffer;
+  } while (store_.evict_oldest());
+  return memory_.grow(bytes, spare, budget);
 }
 
-Index Device::most_bytes(Index wanted) const {
-  return server_.ask({.verb = Verb::measure, .device = number_, .number = wanted}).number;
-}
-
-void Device::allocate(Index bytes) {
-  blocks_.reserve(blocks_.size() + 1);
-  const Index address = server_.ask({.verb = Verb::allocate, .device = number_, .number = bytes}).number;
-  blocks_.push_back({address, address + bytes});
-}
-
-void Device::reserve(Index bytes) {
-  release();
-  allocate(bytes);
-}
-
-bool Device::make_room(Index bytes, Index& budget) {
-  if (!blocks_.empty() && bytes <= blocks_.front().size()) return true;
-  try {
-    budget = std::min(budget, most_bytes(bytes));
-    if (bytes > budget) return false;
-    // A little extra spares a program whose matrices grow an allocation on every call.
-    reserve(std::min(budget, bytes + std::min<Index>(bytes / 2, 256 << 20)));
-    return true;
-  } catch (const DeviceError& error) {
-    if (error.status() != LIFTBLAS_DEVICE_OUT_OF_MEMORY) throw;
-    budget = bytes / 2;
-    return false;
-  }
-}
-
-bool Device::add_block(std::size_t kept, Index bytes, Index budget) {
-  release(kept);
-  const Index room = std::min(budget, most_bytes(reserved_bytes() + bytes)) - reserved_bytes();
-  if (bytes > room) return false;
-  // Small buffers share a block.
-  allocate(std::max(bytes, std::min<Index>(room / 8, 2 << 20)));
-  return true;
-}
-
-void Device::release(std::size_t kept) {
-  held_input_.reset();
-  for (; blocks_.size() > kept; blocks_.pop_back())
-    server_.tell({.verb = Verb::release, .device = number_, .number = blocks_.back().begin});
+void Device::release_memory() {
+  store_ = {};
+  memory_.note_end_of_run();
+  memory_.shrink();
 }
 
 void Device::copy(Verb verb, const std::byte* slot, const Rect& rect, DeviceView view, Index element_size) {

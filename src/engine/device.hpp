@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "device/connection.hpp"
-#include "engine/held_input.hpp"
 #include "engine/steps.hpp"
+#include "engine/store.hpp"
 
 namespace liftblas {
 
@@ -26,21 +26,12 @@ class Device {
   [[nodiscard]] std::byte* slot(liftblas_queue queue, std::size_t sequence) const;
 
   [[nodiscard]] Index free_bytes() const;
-  [[nodiscard]] Index reserved_bytes() const;
-  [[nodiscard]] Index memory_address() const { return blocks_.empty() ? 0 : blocks_.front().begin; }
-  // Replaces the working memory.
-  void reserve(Index bytes);
-  // Makes the working memory at least `bytes`. If `budget` or the card does not allow that, lowers `budget` to what may
-  // be worth trying, and fails.
-  [[nodiscard]] bool make_room(Index bytes, Index& budget);
-  // The working memory may also be several blocks, for those who learn their needs as they go.
-  [[nodiscard]] const std::vector<Range>& blocks() const { return blocks_; }
-  // Gives back all but the first `kept`, and adds one. Fails if they would pass `budget`, or crowd the card.
-  [[nodiscard]] bool add_block(std::size_t kept, Index bytes, Index budget);
-  void release(std::size_t kept = 0);
-  // Lasts until the memory is given back, or a run opens the device.
-  [[nodiscard]] const std::optional<HeldInput>& held_input() const { return held_input_; }
-  void hold(const std::optional<HeldInput>& input) { held_input_ = input; }
+  [[nodiscard]] MemoryPool& memory() { return memory_; }
+  [[nodiscard]] Store& store() { return store_; }
+  // The store gives way before the pool grows. See MemoryPool::grow().
+  DeviceBuffer allocate(Index bytes, Index& budget, Index spare = 0);
+  // Between runs.
+  void release_memory();
 
   void upload(const std::byte* slot, const Rect& rect, DeviceView view, Index element_size) {
     copy(Verb::upload, slot, rect, view, element_size);
@@ -60,15 +51,13 @@ class Device {
 
  private:
   [[nodiscard]] Index staging_bytes() const { return 2 * static_cast<Index>(slot_count) * slot_bytes_; }
-  void allocate(Index bytes);
-  [[nodiscard]] Index most_bytes(Index wanted) const;
   void copy(Verb verb, const std::byte* slot, const Rect& rect, DeviceView view, Index element_size);
 
   Connection& server_;
   std::uint32_t number_;
   Index slot_bytes_;
-  std::vector<Range> blocks_;
-  std::optional<HeldInput> held_input_;
+  MemoryPool memory_{server_, number_};
+  Store store_;
   std::array<std::uint64_t, LIFTBLAS_DEVICE_EVENTS> serials_{};
 };
 

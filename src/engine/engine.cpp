@@ -29,12 +29,12 @@ void Engine::clear_leftovers(FunctionRef<bool()> gives_up) {
 
 Index Engine::reserved_bytes() const {
   Index bytes = 0;
-  for (const auto& device : devices_) bytes += device->reserved_bytes();
+  for (const auto& device : devices_) bytes += device->memory().reserved_bytes();
   return bytes;
 }
 
 void Engine::release_memory() {
-  for (const auto& device : devices_) device->release();
+  for (const auto& device : devices_) device->release_memory();
   host_buffers_.release();
 }
 

@@ -23,11 +23,11 @@ Run::Run(Engine& engine, Access& access, const RunOptions& options)
 
 Run::~Run() {
   engine_.pool().withdraw(prefault_);
+  for (std::size_t device = 0; device < engine_.size(); ++device) engine_.device(device).memory().note_end_of_run();
   if (std::uncaught_exceptions() > 0) engine_.note_unfinished_run();
 }
 
 Pipeline& Run::open(std::size_t device, Volume volume, Committed* committed) {
-  engine_.device(device).hold({});
   return *pipelines_.emplace_back(std::make_unique<Pipeline>(engine_.device(device), engine_.pool(), access_, volume,
                                                              committed, options_.keeps_times));
 }

@@ -32,15 +32,9 @@ DeviceMatrix Script::scratch(Index rows, Index cols, Index size) {
   const Index ld = cols == 1 ? std::max<Index>(rows, 1) : leading_dimension(std::max<Index>(rows, 1));
   const Index bytes = round_up(ld * std::max<Index>(cols, 1) * size, device_alignment);
   if (size == element_size(type_)) most_elements_ = std::max(most_elements_, ld * cols);
-  const std::vector<Range>& blocks = device().blocks();
-  while (cursor_.block < blocks.size() && cursor_.used + bytes > blocks[cursor_.block].size())
-    cursor_ = {cursor_.block + 1, 0};
-  if (cursor_.block == blocks.size()) {
-    if (!device().add_block(touched_blocks_, bytes, budget_)) throw Declined{Reason::no_memory};
-    cursor_ = {blocks.size() - 1, 0};
-  }
-  touched_blocks_ = std::max(touched_blocks_, cursor_.block + 1);
-  return {{blocks[cursor_.block].begin + std::exchange(cursor_.used, cursor_.used + bytes), ld}, {rows, cols}, size};
+  Index budget = budget_;
+  if (!buffers_.emplace_back(device().allocate(bytes, budget))) throw Declined{Reason::no_memory};
+  return {{buffers_.back().address(), ld}, {rows, cols}, size};
 }
 
 DeviceMatrix Script::upload(const HostBlock& input) {

@@ -92,11 +92,6 @@ class Script {
   void finish_commits();
 
  private:
-  struct Cursor {
-    std::size_t block = 0;
-    Index used = 0;
-  };
-
   struct Input {
     Input(Type type, Index address, double least) : scan(type), address(address), least(least) {}
 
@@ -118,22 +113,20 @@ class Script {
   std::size_t checked_inputs_ = 0;
   Scan outputs_;
   Pipeline& pipeline_;
-  Cursor cursor_;
+  std::vector<DeviceBuffer> buffers_;
   Index most_elements_ = 0;
-  // Blocks that steps in the queues may use.
-  std::size_t touched_blocks_ = 0;
 };
 
 class Script::Temporaries {
  public:
-  explicit Temporaries(Script& script) : script_(script), start_(script.cursor_) {}
-  ~Temporaries() { script_.cursor_ = start_; }
+  explicit Temporaries(Script& script) : script_(script), count_(script.buffers_.size()) {}
+  ~Temporaries() { script_.buffers_.resize(count_); }
   Temporaries(const Temporaries&) = delete;
   Temporaries& operator=(const Temporaries&) = delete;
 
  private:
   Script& script_;
-  Cursor start_;
+  std::size_t count_;
 };
 
 }  // namespace liftblas

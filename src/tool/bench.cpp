@@ -117,7 +117,7 @@ class Timer {
     Engine& engine = engine_ ? *engine_ : engine_.emplace(server(), pool_, std::vector{cards.ordinals[0]});
     const Verdict verdict = check_residual(engine, sample, cards.rates[0].memory_bytes,
                                            {.threads = describe_this_host(nullptr).copy_threads, .math = cards.math});
-    engine.device(0).release();
+    engine.release_memory();
     return verdict;
   }
 

@@ -25,7 +25,7 @@ class Stress {
       free = std::min(free, static_cast<double>(engine_.device(i).free_bytes()));
     memory_ = static_cast<Index>(std::min(free * options.memory_percent / 100, free - std::min(free / 4, 512e6)));
     size_ = std::clamp(static_cast<Index>(std::sqrt(static_cast<double>(memory_) / 64)), Index{1}, options.size);
-    for (std::size_t i = 0; i < engine_.size(); ++i) engine_.device(i).reserve(memory_);
+    memory_ = memory_ / device_alignment * device_alignment;
   }
 
   void step() {
@@ -54,21 +54,37 @@ class Stress {
     const Verdict verdict = check_residual(engine_, sample, memory_, {.threads = threads_});
     if (verdict != Verdict::not_run) ++lapack_calls;
     if (verdict == Verdict::wrong) ++mismatches;
-    if (engine_.device(0).reserved_bytes() != memory_) engine_.device(0).reserve(memory_);
+  }
+
+  // The first `bytes` of each card's allocation.
+  std::vector<DeviceBuffer> take(Index bytes) {
+    std::vector<DeviceBuffer> buffers;
+    for (std::size_t i = 0; i < engine_.size() && bytes > 0; ++i) {
+      Index budget = memory_;
+      if (!buffers.emplace_back(engine_.device(i).allocate(bytes, budget)))
+        throw Failure(no_gpu, "too little of the card's memory is free");
+    }
+    return buffers;
+  }
+
+  TiledCall fit(const Call& call, TiledCall::Memory& memory) {
+    std::vector<DeviceBudget> budgets(engine_.size(), {{.memory_bytes = memory_}, {}});
+    return TiledCall::fit(call, engine_, budgets, memory).value();
   }
 
   void run(const Call& call) {
-    std::vector<DeviceBudget> budgets(engine_.size(), {{.memory_bytes = memory_}, {}});
-    const std::optional<TiledCall> tiled = TiledCall::fit(call, engine_, budgets);
-    if (!tiled) throw Failure(no_gpu, "too little of the card's memory is free");
-    const Index needed = tiled->memory_bytes();
-    const Index offset = std::min(next_offset_, (memory_ - needed) / 256 * 256);
-    next_offset_ = offset < next_offset_ ? 0 : offset + needed;
-    covered_ = std::max(covered_, offset + needed);
-    std::vector<Committed> committed(engine_.size());
     Access access;
     Run run(engine_, access, {.threads = threads_});
-    tiled->run(run, committed, offset);
+    take(memory_);
+    TiledCall::Memory memory;
+    const Index needed = fit(call, memory).memory_bytes();
+    memory = {};
+    const Index offset = std::min(next_offset_, memory_ - needed);
+    next_offset_ = offset < next_offset_ ? 0 : offset + needed;
+    covered_ = std::max(covered_, offset + needed);
+    const std::vector<DeviceBuffer> passed_over = take(offset);
+    std::vector<Committed> committed(engine_.size());
+    fit(call, memory).run(run, memory, committed);
   }
 
   CopyPool pool_;

@@ -1,6 +1,7 @@
 #include "blas/planner/placement.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "blas/kernel.hpp"
 
@@ -69,12 +70,13 @@ std::optional<Layout> lay_out(const Share& share, Index memory_bytes) {
   return layout;
 }
 
-Placer::Placer(const Share& share, const Layout& layout, Index address, Pipeline& pipeline, const RunOptions& options)
+Placer::Placer(const Share& share, const Layout& layout, Index held_address, Index address, Pipeline& pipeline,
+               const RunOptions& options)
     : share_(share), schedule_(make_schedule(share, Detail::whole)), pipeline_(pipeline), options_(options) {
   rings_.reserve(layout.bytes.size());
   for (const Index bytes : layout.bytes) {
-    rings_.emplace_back(Range{address, address + bytes}, element_size(share.call.type));
-    address += bytes;
+    const Index start = rings_.empty() ? held_address : std::exchange(address, address + bytes);
+    rings_.emplace_back(Range{start, start + bytes}, element_size(share.call.type));
   }
   if (share.held) rings_[Layout::held].allocate(*share.held);
 }

@@ -26,7 +26,9 @@ std::optional<Layout> lay_out(const Share& share, Index memory_bytes);
 
 class Placer {
  public:
-  Placer(const Share& share, const Layout& layout, Index address, Pipeline& pipeline, const RunOptions& options);
+  // The other rings follow each other from `address` on.
+  Placer(const Share& share, const Layout& layout, Index held_address, Index address, Pipeline& pipeline,
+         const RunOptions& options);
 
   // Before the first step: the share's held input is there from an earlier call.
   void reuse_held_input();

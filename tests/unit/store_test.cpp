@@ -124,13 +124,23 @@ TEST_F(HeldFactor, ServesNoOtherViewOfTheSameMemory) {
   }
 }
 
-TEST_F(HeldFactor, IsLostToAnyOtherUseOfTheMemory) {
+TEST_F(HeldFactor, OutlastsOtherCallsUntilItsMemoryIsNeeded) {
+  for (const Index order_of_other : {8, 600}) {
+    Callers callers;
+    const Problem solve(parse_call("dtrsm " + std::to_string(order_of_other)), 2);
+    for (const Call& call : {strip(0), solve.call(), strip(1)}) callers.begin(call);
+    callers.run_next();
+    callers.run_next();
+    EXPECT_EQ(callers.run_next(), (order_of_other == 8 ? 0 : factor_bytes) + strip_bytes);
+    EXPECT_EQ(solve.mistake(), "");
+  }
+}
+
+TEST_F(HeldFactor, IsLostToAReleaseOrAFailure) {
   Callers callers;
-  const Problem solve(parse_call("dtrsm 32"), 2);
-  for (const Call& call : {strip(0), solve.call(), strip(1), strip(2), strip(3), strip(3)}) callers.begin(call);
+  for (const Call& call : {strip(0), strip(1), strip(2), strip(3), strip(3)}) callers.begin(call);
   callers.run_next();
-  callers.run_next();
-  EXPECT_EQ(callers.run_next(), factor_bytes + strip_bytes);
+  EXPECT_EQ(callers.run_next(), strip_bytes);
   callers.engine().release_memory();
   EXPECT_EQ(callers.run_next(), factor_bytes + strip_bytes);
   simulated().fail_at = simulated().operations + 5;
@@ -144,8 +154,41 @@ TEST_F(HeldFactor, TakesNoMemoryWithoutACrowdOrWithoutRoom) {
     Callers callers(has_crowd ? factor_bytes : 64 << 20);
     callers.begin(strip(0));
     callers.run_next(has_crowd);
-    EXPECT_FALSE(callers.engine().device(0).held_input());
+    EXPECT_FALSE(callers.engine().device(0).store().evict_oldest());
   }
+}
+
+TEST(MemoryPool, BuffersNeverOverlapNorPassTheBudget) {
+  Callers callers;
+  Device& device = callers.engine().device(0);
+  constexpr Index cap = 1 << 20;
+  Random random(1);
+  std::vector<std::pair<DeviceBuffer, Index>> buffers;
+  int refusals = 0;
+  for (int round = 0; round < 3000; ++round) {
+    if (!buffers.empty() && random() % 2 == 0)
+      buffers.erase(buffers.begin() + pick(random, 0, std::ssize(buffers) - 1));
+    if (round % 100 == 0) buffers.clear();
+    if (round % 10 == 0) device.memory().note_end_of_run();
+    Index budget = cap;
+    const Index bytes = device_alignment * pick(random, 2, 400);
+    DeviceBuffer buffer = device.allocate(bytes, budget);
+    ASSERT_LE(simulated().allocated_bytes, cap);
+    if (!buffer) {
+      ASSERT_LT(budget, bytes);
+      ++refusals;
+      continue;
+    }
+    for (const auto& [other, size] : buffers)
+      ASSERT_TRUE(buffer.address() + bytes <= other.address() || other.address() + size <= buffer.address());
+    buffers.emplace_back(buffer.split(device_alignment), bytes - device_alignment);
+    buffers.emplace_back(std::move(buffer), device_alignment);
+  }
+  EXPECT_GT(refusals, 100);
+  EXPECT_LT(refusals, 2000);
+  buffers.clear();
+  device.release_memory();
+  EXPECT_EQ(simulated().allocated_bytes, 0);
 }
 
 TEST_F(HeldFactor, IsSharedByThreadsThatQueueForTheGpu) {
