@@ -14,6 +14,7 @@ endforeach()
 
 add_executable(bench-fit fit.cpp)
 target_link_libraries(bench-fit PRIVATE liftblas-workload)
+add_test(NAME cost-table COMMAND bench-fit level3 --check WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 add_executable(bench-programs programs.cpp)
 target_link_libraries(bench-programs PRIVATE blas)

@@ -1,6 +1,8 @@
 // Times of calls that were recorded on real hosts, as in bench/recordings.
 #pragma once
 
+#include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <stdexcept>
@@ -30,6 +32,16 @@ struct Recording {
 
   [[nodiscard]] Machine machine() const { return {host, {&card, 1}}; }
 };
+
+// Sorted, and without those in folders below it.
+inline std::vector<std::string> recordings_in(const std::string& folder) {
+  std::vector<std::string> paths;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (entry.path().extension() == ".tsv") paths.push_back(entry.path());
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
 
 // One for each column of the file.
 inline std::vector<Recording> read_recordings(const std::string& path) {

@@ -3,12 +3,10 @@
 #pragma once
 
 #include <atomic>
-#include <memory>
 #include <string>
 
-#include "fallback/binding/library.hpp"
+#include "fallback/binding/library_slot.hpp"
 #include "fallback/binding/provider.hpp"
-#include "system/errand.hpp"
 
 namespace liftblas {
 
@@ -25,8 +23,8 @@ class Backend {
   // Notes a call that came too early. Returns false.
   bool note_delay();
 
-  [[nodiscard]] bool is_settled() const { return is_settled_; }
-  [[nodiscard]] bool has_library() const { return library_ != nullptr; }
+  [[nodiscard]] bool is_settled() const { return slot_.is_settled(); }
+  [[nodiscard]] bool has_library() const { return slot_.library() != nullptr; }
   [[nodiscard]] const Provider& provider() const { return *provider_; }
   [[nodiscard]] const CpuBlas& blas() const;
   // The library's, or without one the last resort's. May be null.
@@ -36,19 +34,15 @@ class Backend {
   static void warn_if_unsettled();
 
  private:
-  constexpr explicit Backend(void (*load)()) : errand_(load) {}
+  constexpr explicit Backend(void (*load)()) : slot_(load) {}
   void load();
-  [[nodiscard]] bool can_load() const;
-  void publish(std::unique_ptr<const CpuLibrary> library, const std::string& complaint);
   void warn_of_last_resort(std::string_view reason);
 
   static std::array<Backend, 4> all_;
 
-  Errand errand_;
+  LibrarySlot slot_;
   std::atomic<const Provider*> provider_{nullptr};
   std::atomic<const std::string*> wanted_{nullptr};
-  std::atomic<const CpuLibrary*> library_{nullptr};
-  std::atomic<bool> is_settled_{false};
   std::atomic<bool> has_warned_{false};
   std::atomic<int> delays_{0};
   CpuBlas last_resort_;

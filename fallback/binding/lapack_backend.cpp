@@ -1,10 +1,6 @@
 #include "fallback/binding/lapack_backend.hpp"
 
-#include <memory>
-
 #include "fallback/binding/discovery.hpp"
-#include "system/cores.hpp"
-#include "system/files.hpp"
 #include "system/line.hpp"
 #include "system/log.hpp"
 #include "system/shield.hpp"
@@ -33,12 +29,6 @@ void let_blas_load_first(const Provider& provider) {
     width_of(blas->find("ddot_"));
 }
 
-bool may_start_threads(const Settings& settings, bool wide_integers) {
-  const std::string_view openblas = wide_integers ? "libopenblas64.so.0" : "libopenblas.so.0";
-  return settings.cpu_lapack != "netlib" && settings.cpu_blas != "netlib" &&
-         !find_object([&](const LoadedObject& object) { return object.soname() == openblas; });
-}
-
 void* required(void* function, const char* name, std::string_view library) {
   if (function != nullptr) return function;
   die((Line() << "the program called " << name << ", which the CPU LAPACK lacks: set LIFTBLAS_CPU_LAPACK to a newer one"
@@ -55,51 +45,38 @@ constinit std::array<LapackBackend, 4> LapackBackend::all_{
 LapackBackend::Found LapackBackend::find_for(const Provider& provider, const char* name, const Settings* settings) {
   const std::optional<LoadedObject> linked = linked_to(provider, is_cpu_lapack);
   bool is_final = settings != nullptr;
-  if (is_final && !is_settled_ && !(linked && asks_for_openblas(*settings))) {
+  if (is_final && !slot_.is_settled() && !(linked && asks_for_openblas(*settings))) {
     let_blas_load_first(provider);
     is_final = settle(*settings, provider.stand_in);
   }
-  if (const CpuLibrary* library = library_) return {required(library->find(name), name, library->path), true};
+  if (const CpuLibrary* library = slot_.library()) return {required(library->find(name), name, library->path), true};
   if (linked) return {required(linked->find(name), name, linked->path()), is_final};
   die(is_final ? "there is no CPU LAPACK"
                : "the CPU LAPACK cannot be loaded, for lack of file descriptors, threads, memory or the loader's lock");
 }
 
 bool LapackBackend::settle(const Settings& settings, decltype(Provider::stand_in) stand_in) {
-  if (is_settled_) return true;
+  if (slot_.is_settled()) return true;
   settings_ = &settings;
   stand_in_ = stand_in;
-  errand_.run();
-  return is_settled_;
+  return slot_.settle();
 }
 
 void* LapackBackend::find(const char* name) const {
-  const CpuLibrary* const library = library_;
+  const CpuLibrary* const library = slot_.library();
   return library == nullptr ? nullptr : library->find(name);
 }
 
-void LapackBackend::load() try {
-  if (is_settled_) return;
+void LapackBackend::load() {
   const Settings& settings = *settings_;
   const bool wide_integers = this == &of(true) || this == &named(true);
-  // OpenBLAS sizes and places its threads by the affinity of the thread that loads it.
-  const WidenedAffinity affinity;
-  if (!can_open_files() || (may_start_threads(settings, wide_integers) && !has_room_for_openblas())) return;
-  const Discovery discovery = this == &of(wide_integers)
-                                  ? discover_cpu_lapack(settings.cpu_lapack, settings.cpu_blas, wide_integers)
-                                  : discover_named_lapack(settings.cpu_lapack, wide_integers);
-  // Another thread may have taken the last descriptor meanwhile.
-  if (!discovery.complaint.empty() && !can_open_files()) return;
-  if (discovery.library) {
-    auto library = std::make_unique<const CpuLibrary>(*discovery.library);
-    library->point_at_handlers([&](const char* name) { return stand_in_.load()(name); });
-    // Racing threads each load and one publishes, because a lock held across dlopen can deadlock.
-    const CpuLibrary* none = nullptr;
-    if (library_.compare_exchange_strong(none, library.get())) static_cast<void>(library.release());
-  }
-  if (!is_settled_.exchange(true) && !discovery.complaint.empty()) warn({discovery.complaint});
-} catch (const std::bad_alloc&) {
-  return;
+  slot_.load(
+      settings.cpu_lapack != "netlib" && settings.cpu_blas != "netlib" && !is_openblas_loaded(wide_integers),
+      [&] {
+        return this == &of(wide_integers) ? discover_cpu_lapack(settings.cpu_lapack, settings.cpu_blas, wide_integers)
+                                          : discover_named_lapack(settings.cpu_lapack, wide_integers);
+      },
+      stand_in_, [](std::string_view complaint) { warn({complaint}); });
 }
 
 }  // namespace liftblas

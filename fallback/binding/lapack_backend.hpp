@@ -3,10 +3,9 @@
 
 #include <atomic>
 
-#include "fallback/binding/library.hpp"
+#include "fallback/binding/library_slot.hpp"
 #include "fallback/binding/provider.hpp"
 #include "settings/settings.hpp"
-#include "system/errand.hpp"
 
 namespace liftblas {
 
@@ -32,16 +31,14 @@ class LapackBackend {
   [[nodiscard]] void* find(const char* name) const;
 
  private:
-  constexpr explicit LapackBackend(void (*load)()) : errand_(load) {}
+  constexpr explicit LapackBackend(void (*load)()) : slot_(load) {}
   void load();
 
   static std::array<LapackBackend, 4> all_;
 
-  Errand errand_;
+  LibrarySlot slot_;
   std::atomic<const Settings*> settings_{nullptr};
   std::atomic<decltype(Provider::stand_in)> stand_in_{nullptr};
-  std::atomic<const CpuLibrary*> library_{nullptr};
-  std::atomic<bool> is_settled_{false};
 };
 
 }  // namespace liftblas

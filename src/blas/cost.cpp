@@ -11,8 +11,6 @@ namespace {
 // As a multiple of its rate one way.
 constexpr double link_rate_both_ways = 1.5;
 
-double real(Index value) { return static_cast<double>(value); }
-
 // Memory speed grows with about the 0.7th power of the cores. Square roots spare the core a need for libm.
 double memory_speed_up(double cores) {
   const double fourth_root = std::sqrt(std::sqrt(cores));
@@ -20,22 +18,22 @@ double memory_speed_up(double cores) {
 }
 
 // OpenBLAS divides the result's rows first. The threads that share columns wait for and read each other's panels.
-double partners_of_a_thread(const Call& call, double cores, const CostModel& model) {
-  return std::clamp(real(call.m) / model.rows_a_thread, 1.0, cores) - 1;
+double partners_of_a_thread(const Call& call, double cores, const Level3Model& model) {
+  return std::clamp(to_double(call.m) / model.rows_a_thread, 1.0, cores) - 1;
 }
 
 // What each thread moves in full, since more cores do not shorten that.
-double bytes_of_each_thread(const Call& call, const Host& host, double cores, const CostModel& model) {
+double bytes_of_each_thread(const Call& call, const Host& host, double cores, const Level3Model& model) {
   if (is_in_place(call.family)) return model.packing_triangle_on_each_thread * bytes_of(call, Operand::a);
   if (!host.is_openblas) return 0;
   const double sharing = is_rank_k(call.family)    ? model.sharing_in_rank_k
                          : is_rank_2k(call.family) ? model.sharing_in_rank_2k
                                                    : model.sharing;
-  const double right_factor = real(call.k) * real(call.n) * real(element_size(call.type));
+  const double right_factor = to_double(call.k) * to_double(call.n) * to_double(element_size(call.type));
   return sharing * right_factor * partners_of_a_thread(call, cores, model) / cores;
 }
 
-double cpu_memory_seconds(const Call& call, const Host& host, double cores, const CostModel& model) {
+double cpu_memory_seconds(const Call& call, const Host& host, double cores, const Level3Model& model) {
   const double b = bytes_of(call, Operand::b) * (call.family == Family::gemm ? model.packing_b_of_gemm : 1);
   const double packed =
       (bytes_of(call, Operand::a) + b) * (is_complex(call.type) ? model.packing_complex : model.packing_real);
@@ -46,29 +44,30 @@ double cpu_memory_seconds(const Call& call, const Host& host, double cores, cons
          host.core_byte_rate;
 }
 
-double cpu_meeting_seconds(const Call& call, double cores, const CostModel& model) {
+double cpu_meeting_seconds(const Call& call, double cores, const Level3Model& model) {
   // OpenBLAS gives such a product to one thread.
   constexpr double serial_volume = 64 * 64 * 64;
   // gemmtr is many products, the largest a quarter of its square.
-  const double largest_product = real(call.m) * real(call.n) * real(call.k) / (call.family == Family::gemmtr ? 4 : 1);
+  const double largest_product =
+      to_double(call.m) * to_double(call.n) * to_double(call.k) / (call.family == Family::gemmtr ? 4 : 1);
   if (largest_product <= serial_volume) return 0;
   const double a_term = is_in_place(call.family) ? 0
                         : is_rank_k(call.family) ? model.meeting_seconds_a_term_of_rank_k
                                                  : model.meeting_seconds_a_term;
   const double a_column = call.family == Family::gemmtr ? model.meeting_seconds_a_column_of_gemmtr : 0;
-  return (model.meeting_seconds + real(call.n) * a_column) * std::sqrt(cores - 1) +
-         real(call.k) * a_term * std::sqrt(partners_of_a_thread(call, cores, model));
+  return (model.meeting_seconds + to_double(call.n) * a_column) * std::sqrt(cores - 1) +
+         to_double(call.k) * a_term * std::sqrt(partners_of_a_thread(call, cores, model));
 }
 
 // What trsm's work near the diagonal adds to its arithmetic.
-double solving_surcharge(const Call& call, const Host& host, const CostModel& model) {
+double solving_surcharge(const Call& call, const Host& host, const Level3Model& model) {
   const double slow_order = (host.vector_width > 4 ? model.slow_order_of_trsm_with_avx512 : model.slow_order_of_trsm) *
                             (is_single(call.type) ? model.slow_order_factor_in_single : 1) *
                             (is_complex(call.type) ? model.slow_order_factor_in_complex : 1);
-  return slow_order / std::max(real(call.k), model.slow_order_of_trsm);
+  return slow_order / std::max(to_double(call.k), model.slow_order_of_trsm);
 }
 
-double transfer_seconds(const Traffic& traffic, const Card& card, double copy_rate, const CostModel& model) {
+double transfer_seconds(const Traffic& traffic, const Card& card, double copy_rate, const Level3Model& model) {
   const double rest = traffic.up_bytes - traffic.head_bytes;
   const double on_the_bus =
       std::max({rest, traffic.down_bytes, (rest + traffic.down_bytes) / link_rate_both_ways}) / card.link_rate;
@@ -77,7 +76,7 @@ double transfer_seconds(const Traffic& traffic, const Card& card, double copy_ra
 }
 
 // The bus stands still while the first slices are copied in and the last ones out.
-double filling_seconds(const Traffic& traffic, const CostModel& model) {
+double filling_seconds(const Traffic& traffic, const Level3Model& model) {
   const double bytes = traffic.up_bytes + traffic.down_bytes;
   return model.filling_seconds_a_root_of_bytes * std::sqrt(bytes) +
          model.long_transfer_seconds * std::clamp(bytes / model.long_transfer_bytes - 1, 0.0, 1.0);
@@ -85,14 +84,14 @@ double filling_seconds(const Traffic& traffic, const CostModel& model) {
 
 }  // namespace
 
-double cpu_seconds(const Call& call, const Host& host, const CostModel& model) {
+double cpu_seconds(const Call& call, const Host& host, const Level3Model& model) {
   const double one_core = flops(call) / (host.core_flops * (is_single(call.type) ? 2 : 1));
   if (!host.is_tuned_blas) return one_core;
-  const double cores = std::clamp<double>(real(host.threads) / host.threads_a_core, 1, host.blas_threads);
+  const double cores = std::clamp<double>(to_double(host.threads) / host.threads_a_core, 1, host.blas_threads);
   double arithmetic = one_core / cores;
   if (call.family == Family::trsm) arithmetic *= 1 + solving_surcharge(call, host, model);
   if (call.family == Family::gemmtr)
-    arithmetic += one_core * std::min(model.serial_order_of_gemmtr / real(call.n), 0.5);
+    arithmetic += one_core * std::min(model.serial_order_of_gemmtr / to_double(call.n), 0.5);
   return arithmetic + cpu_memory_seconds(call, host, cores, model) + cpu_meeting_seconds(call, cores, model);
 }
 
@@ -105,7 +104,7 @@ DeviceBudget budget_on(const Card& card, const Call& call, const Host& host, int
 }
 
 std::optional<double> gpu_seconds(const Call& call, const Machine& machine, int cards, TilingLimits any_limits,
-                                  const CostModel& model) {
+                                  const Level3Model& model) {
   const Card& card = machine.cards[static_cast<std::size_t>(cards - 1)];
   const auto [limits, speed] = budget_on(card, call, machine.host, cards, any_limits);
   const Rect region = region_between(call, 0, 1.0 / cards, limits.granule);
@@ -116,7 +115,7 @@ std::optional<double> gpu_seconds(const Call& call, const Machine& machine, int 
   const double a_row = call.family == Family::trsm   ? model.seconds_a_row_of_trsm
                        : call.family == Family::trmm ? model.seconds_a_row_of_trmm
                                                      : 0;
-  const double compute = flops(call) / cards / speed.flops_per_second + a_row * real(call.k);
+  const double compute = flops(call) / cards / speed.flops_per_second + a_row * to_double(call.k);
   const double round_trip = is_symmetric_product(call.family) ? model.round_trip_seconds_of_symm
                             : is_rank_2k(call.family)         ? model.round_trip_seconds_of_rank_2k
                                                               : model.round_trip_seconds;

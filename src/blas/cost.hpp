@@ -7,19 +7,19 @@
 
 namespace liftblas {
 
-struct CostModel {
-#define NUMBER(name, value) double name = value;
+struct Level3Model {
+#define NUMBER(name, magnitude, value) double name = value;
 #include "blas/cost_model.inc"
 #undef NUMBER
 };
 
-double cpu_seconds(const Call& call, const Host& host, const CostModel& model = {});
+double cpu_seconds(const Call& call, const Host& host, const Level3Model& model = {});
 
 // With `sharers` cards being fed at once. The memory of `limits` is ignored.
 DeviceBudget budget_on(const Card& card, const Call& call, const Host& host, int sharers, TilingLimits limits);
 
 // On the first `cards` cards. Fails if the call cannot be made to fit.
 std::optional<double> gpu_seconds(const Call& call, const Machine& machine, int cards, TilingLimits any_limits = {},
-                                  const CostModel& model = {});
+                                  const Level3Model& model = {});
 
 }  // namespace liftblas

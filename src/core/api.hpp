@@ -1,5 +1,4 @@
-// What the core offers the fronts. A process may hold fronts of several releases, so within one soname this table and
-// the types in it grow only at their ends.
+// What the core offers the fronts. Any change to this table, or to the types in it, takes a new soname.
 #pragma once
 
 #include <array>

@@ -13,7 +13,7 @@ constexpr std::uintptr_t deepest_nesting = 256 << 10;
 
 template <class Number>
 void add_to(Number& sum, std::type_identity_t<Number> term) {
-  std::atomic_ref(sum).fetch_add(term, std::memory_order_relaxed);
+  std::atomic_ref(sum).fetch_add(term, std::memory_order_release);
 }
 
 void add_to(Ledger::Tally& tally, double seconds, double flops, double gain) {
@@ -26,15 +26,16 @@ void add_to(Ledger::Tally& tally, double seconds, double flops, double gain) {
 std::uintptr_t number_in(pthread_key_t key) { return std::bit_cast<std::uintptr_t>(pthread_getspecific(key)); }
 
 // Null if there is no room. Only the thread that makes the entry fills it.
-Ledger::Entry* entry_in(std::span<Ledger::Entry> table, std::string_view routine, std::string_view shape, int variant,
-                        FunctionRef<void(Ledger::Entry&)> fill) {
+template <class Entry, std::size_t size, class Fill>
+Entry* entry_in(std::array<Entry, size>& table, std::string_view routine, std::string_view shape, int variant,
+                const Fill& fill) {
   const std::uint64_t key = std::hash<std::string_view>()((Line() << routine << shape << ' ' << variant).text()) | 1;
   for (std::size_t probe = 0; probe < most_probes; ++probe) {
-    Ledger::Entry& entry = table[(key / 2 + probe) % table.size()];
+    Entry& entry = table[(key / 2 + probe) % table.size()];
     std::uint64_t found = std::atomic_ref(entry.key).load(std::memory_order_relaxed);
     if (found == 0 && std::atomic_ref(entry.key).compare_exchange_strong(found, key)) {
       routine.copy(entry.routine.data(), entry.routine.size() - 1);
-      shape.copy(entry.shape.data(), entry.shape.size() - 1);
+      if constexpr (std::is_same_v<Entry, Ledger::Entry>) shape.copy(entry.shape.data(), entry.shape.size() - 1);
       fill(entry);
       return &entry;
     }
@@ -96,6 +97,22 @@ void Bookkeeper::end(const Posting& posting, const Operation& operation, const D
   add_to(took_gpu ? posting.entry->gpu : posting.entry->cpu, seconds, operation.flops(), gain);
   add_to(ledger_.load()->by_reason[static_cast<std::size_t>(decision.reason)], seconds, operation.flops(), gain);
   if (!took_gpu) std::atomic_ref(posting.entry->cpu_reason).store(decision.reason, std::memory_order_relaxed);
+}
+
+void Bookkeeper::add_to_totals(const Operation& operation, Reason reason, double seconds) {
+  add_to(totals_.by_reason[static_cast<std::size_t>(reason)], seconds, operation.flops(), 0);
+  // Only a summary shows the routines, and calls are timed for it.
+  if (seconds == 0) return;
+  if (Ledger::Counts* counts = entry_in(totals_.by_routine, operation.name(), "", 0, [](Ledger::Counts& /*counts*/) {}))
+    add_to(means_gpu(reason) ? counts->gpu : counts->cpu, seconds, operation.flops(), 0);
+}
+
+void Bookkeeper::after_fork_in_child() {
+  totals_.by_reason = {};
+  // A free row is left alone, which spares the child the copy of its page.
+  for (Ledger::Counts& counts : totals_.by_routine) {
+    if (counts.key != 0) counts = {};
+  }
 }
 
 void Bookkeeper::begin_watched(Posting& posting, std::string_view routine, std::string_view shape) {

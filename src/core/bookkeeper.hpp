@@ -1,4 +1,5 @@
-// Enters a process's calls in the ledger, if there is one. Entering a call takes no lock and allocates nothing.
+// Enters a process's calls in its own totals, and in the ledger if there is one. Entering a call takes no lock and
+// allocates nothing.
 #pragma once
 
 #include <pthread.h>
@@ -28,6 +29,11 @@ class Bookkeeper {
   void begin(Posting& posting, const Operation& operation, const Host& host, liftblas_gpu_mode mode);
   void end(const Posting& posting, const Operation& operation, const Decision& decision, const Gpu& gpu);
 
+  // `seconds` is 0 unless calls are timed.
+  void add_to_totals(const Operation& operation, Reason reason, double seconds);
+  [[nodiscard]] const Ledger::Totals& totals() const { return totals_; }
+  void after_fork_in_child();
+
   // For a routine that is never offloaded.
   void begin_watched(Posting& posting, std::string_view routine, std::string_view shape);
   void end_watched(const Posting& posting);
@@ -39,6 +45,7 @@ class Bookkeeper {
   [[nodiscard]] bool is_inside_a_call(const Posting& posting) const;
   void note_gpu(const Gpu& gpu);
 
+  Ledger::Totals totals_{};
   std::atomic<Ledger*> ledger_{nullptr};
   std::atomic<const char*> noted_gpu_text_{nullptr};
   // For each thread: its outermost posting, and the time of all its nested GPU calls.

@@ -18,17 +18,30 @@ struct Ledger {
     double gain;
   };
 
+  struct Counts {
+    std::uint64_t key;  // 0 while it is free
+    std::array<char, 8> routine;
+    Tally gpu;
+    Tally cpu;
+  };
+
+  // Each process also keeps this part for itself: for the counters of the C API, and LIFTBLAS_LOG=summary.
+  struct Totals {
+    std::array<Tally, reason_count> by_reason;
+    std::array<Counts, 512> by_routine;
+  };
+
   struct Entry {
     std::uint64_t key;  // 0 while it is free
     std::array<char, 8> routine;
+    Tally gpu;
+    Tally cpu;
     std::array<char, 72> shape;  // as in the log
     bool is_watched;
     Reason cpu_reason;  // the latest
     // Calls that have not returned, and when the latest began.
     std::int32_t running;
     double began;
-    Tally gpu;
-    Tally cpu;
     // The estimate for one call; 0 where it would stay on the CPU.
     std::array<float, known_cards.size()> seconds_on_known_cards;
   };

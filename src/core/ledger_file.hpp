@@ -18,7 +18,7 @@ inline constexpr off_t ledger_bytes = 3 << 19;
 
 using LedgerSignature = std::array<char, 24>;
 // The number changes with the layout.
-inline constexpr LedgerSignature ledger_signature{"liftblas ledger 1"};
+inline constexpr LedgerSignature ledger_signature{"liftblas ledger 2"};
 
 // Names a new one in the environment, and returns its descriptor, or -1.
 inline int create_ledger() {

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "blas/self_test.hpp"
+#include "core/summary.hpp"
 #include "fallback/binding/callers.hpp"
 #include "fallback/supplied/thread_controls.hpp"
 #include "gpu/launch.hpp"
@@ -108,7 +109,7 @@ void Runtime::after_fork_in_child() {
   Runtime* const runtime = if_made();
   if (runtime == nullptr) return;
   runtime->gpu_.load()->after_fork_in_child();
-  runtime->statistics_.clear();
+  runtime->books_.after_fork_in_child();
   runtime->savings_passed_up_ = 0;
 }
 
@@ -155,7 +156,7 @@ void Runtime::serve(const Operation& operation, const CpuTraits& cpu, const void
   if (decision.reason == Reason::no_gpu && settings_.requires_gpu) insist_on_gpu();
   books_.end(posting, operation, decision, gpu());
   const double seconds = started == 0 ? 0 : std::max(now() - started, 1e-9);
-  statistics_.add(operation.name(), operation.flops(), decision.reason, seconds);
+  books_.add_to_totals(operation, decision.reason, seconds);
   if (settings_.log == LogLevel::calls) log_call(operation, decision, seconds);
 }
 
@@ -172,14 +173,14 @@ void Runtime::log_call(const Operation& operation, const Decision& decision, dou
 }
 
 liftblas_counters Runtime::counters() const {
-  liftblas_counters counters = statistics_.counters();
+  liftblas_counters counters = counters_of(books_.totals());
   counters.device_bytes = static_cast<std::uint64_t>(gpu().reserved_bytes());
   return counters;
 }
 
 void Runtime::log_summary() const try {
   if (settings_.log != LogLevel::summary) return;
-  const std::string table = statistics_.summary();
+  const std::string table = summary_of(books_.totals());
   log_line({"summary for ", program_invocation_short_name, " (process ", std::to_string(getpid()), ")",
             table.empty() ? "\n  no call was made of a routine that can go to the GPU" : table.c_str(),
             "\n  GPU: ", gpu().card_text()});

@@ -5,7 +5,6 @@
 #include <atomic>
 
 #include "core/bookkeeper.hpp"
-#include "core/statistics.hpp"
 #include "gpu/gpu.hpp"
 
 namespace liftblas {
@@ -51,7 +50,6 @@ class Runtime {
   Processor processor_;
   bool is_in_mpi_job_ = is_in_mpi_job();
   std::atomic<double> savings_passed_up_{0};
-  Statistics statistics_;
   Bookkeeper books_;
   Gpu first_gpu_;
   mutable std::atomic<Gpu*> gpu_{&first_gpu_};

@@ -40,7 +40,7 @@ struct Rates {
 
 struct CostModel {
   constexpr CostModel() {
-#define NUMBER(name, value) name = value;
+#define NUMBER(name, magnitude, value) name = value;
 #include "lapack/cost_model.inc"
 #undef NUMBER
   }

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "blas/verify/vector_product.hpp"
+
 namespace liftblas::lapack {
 namespace {
 
@@ -72,44 +74,28 @@ Sampled Probe::random(Index length) {
   return x;
 }
 
-template <class T>
-void Probe::add_product(const HostBlock& matrix, const Sampled& x, Op op, Sampled& y) {
+// op(matrix) x is the transpose of x^T op(matrix)^T, and for an adjoint the conjugate of that of x's conjugate.
+Sampled Probe::times(const HostBlock& matrix, const Sampled& x, Op op, bool is_hermitian) {
   require_in_range(x);
   longest_ = std::max({longest_, matrix.rows, matrix.cols});
-  // Each piece has its own part of y, and long sums take several rounds.
-  const Index span = std::min<Index>(x.size(), elements_a_piece / 64);
-  const Index share = std::max<Index>(elements_a_piece / std::max<Index>(span, 1), 64);
-  for (Index first = 0; first < x.size(); first += span) {
-    solver_.run().for_each(static_cast<std::size_t>(ceil_div(y.size(), share)), [&](std::size_t piece) {
-      const Index begin = static_cast<Index>(piece) * share;
-      const Rect part{{begin, begin + share}, {first, first + span}};
-      const Rect rect = whole(matrix).within(op == Op::none ? part : part.transposed());
-      for (Index col = rect.cols.begin; col < rect.cols.end; ++col) {
-        const Range rows = matrix.mask.rows_in({rect.rows, {col, col + 1}});
-        for (Index row = rows.begin; row < rows.end; ++row) {
-          const Number value = element_of<T>(matrix, row, col);
-          const auto [to, from] = op == Op::none ? std::pair{row, col} : std::pair{col, row};
-          y.values[to] += product(op == Op::adjoint ? std::conj(value) : value, x.values[from]);
-          y.squares[to] += square(value) * x.weight(from);
-        }
-      }
-    });
-  }
-}
-
-Sampled Probe::times(const HostBlock& matrix, const Sampled& x, Op op) {
-  const Index length = op == Op::none ? matrix.rows : matrix.cols;
-  Sampled y = x.resized(matrix.mask.skips_diagonal ? std::min(matrix.rows, matrix.cols) : 0).resized(length);
-  with_type(solver_.type(), [&]<class T>(T) { add_product<T>(matrix, x, op, y); });
-  return y;
+  const auto for_each = [&](std::size_t pieces, FunctionRef<void(std::size_t)> piece) {
+    solver_.run().for_each(pieces, piece);
+  };
+  const auto conjugated = [&](Number value) { return op == Op::adjoint ? std::conj(value) : value; };
+  return with_type(solver_.type(), [&]<class T>(T) {
+    typename VectorProduct<T>::Vector row(op == Op::none ? matrix.cols : matrix.rows);
+    for (Index i = 0; i < std::min(row.size(), x.size()); ++i)
+      row.add(i, {from_scalar<typename VectorProduct<T>::Wide>(to_scalar(conjugated(x.values[i]))), x.weight(i)});
+    const auto image = VectorProduct<T>(for_each).times(
+        row, {matrix, matrix, op == Op::none ? Op::transpose : Op::none, is_hermitian ? Op::adjoint : Op::none});
+    Sampled y{std::vector<Number>(image.values.size()), image.squares};
+    std::ranges::transform(image.values, y.values.begin(), conjugated);
+    return y;
+  });
 }
 
 Sampled Probe::hermitian_times(const HostBlock& triangle, const Sampled& x) {
-  Sampled y = times(triangle.with({triangle.mask.part, false, is_complex(solver_.type())}), x);
-  with_type(solver_.type(), [&]<class T>(T) {
-    add_product<T>(triangle.with({triangle.mask.part, true}), x, Op::adjoint, y);
-  });
-  return y;
+  return times(triangle.with({triangle.mask.part, false, is_complex(solver_.type())}), x, Op::adjoint, true);
 }
 
 template <bool by_rows>

@@ -41,7 +41,7 @@ class Probe {
   Sampled random(Index length);
 
   // op(matrix) * x. Outside its mask a matrix is zero, and a diagonal that the mask skips is 1.
-  Sampled times(const HostBlock& matrix, const Sampled& x, Op op = Op::none);
+  Sampled times(const HostBlock& matrix, const Sampled& x, Op op = Op::none) { return times(matrix, x, op, false); }
   // For a triangle that stands for a Hermitian matrix.
   Sampled hermitian_times(const HostBlock& triangle, const Sampled& x);
   // Q x or Q^H x, for the reflectors below the diagonal of `factors`.
@@ -52,8 +52,7 @@ class Probe {
   void require_equal(const Sampled& left, const Sampled& right) const;
 
  private:
-  template <class T>
-  void add_product(const HostBlock& matrix, const Sampled& x, Op op, Sampled& y);
+  Sampled times(const HostBlock& matrix, const Sampled& x, Op op, bool is_hermitian);
   template <bool by_rows>
   Sampled reflected(const HostBlock& factors, std::span<const Number> tau, Sampled x, Op op);
 

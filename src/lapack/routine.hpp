@@ -50,6 +50,4 @@ void make_routine(const Arguments& call, UseRoutine use);
 // Calls `use` with the routine for a call.
 void with_routine(const Arguments& call, UseRoutine use);
 
-constexpr double to_double(Index value) { return static_cast<double>(value); }
-
 }  // namespace liftblas::lapack

@@ -26,6 +26,8 @@ struct Scalar {
 inline constexpr Scalar zero{0, 0};
 inline constexpr Scalar one{1, 0};
 
+constexpr double to_double(Index value) { return static_cast<double>(value); }
+
 constexpr bool is_complex(Type type) { return type == Type::c || type == Type::z; }
 constexpr char letter_of(Type type) { return "sdcz"[static_cast<int>(type)]; }
 constexpr Type real_type(Type type) { return type == Type::c ? Type::s : type == Type::z ? Type::d : type; }

@@ -1,10 +1,12 @@
 #include "router/profile.hpp"
 
 #include <array>
+#include <deque>
 #include <map>
 #include <vector>
 
 #include "router/hardware.hpp"
+#include "settings/file_syntax.hpp"
 #include "system/files.hpp"
 #include "system/text.hpp"
 
@@ -75,13 +77,9 @@ std::string Profile::text() const {
 }
 
 StoredProfile parse_profile(std::string_view text, std::string_view processor) {
-  std::map<std::string_view, std::string_view> values;
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  for (std::string_view line : split(text, "\r\n")) {
-    line = line.substr(0, line.find('#'));
-    const std::size_t equals = std::min(line.find('='), line.size());
-    values[trim(line.substr(0, equals))] = trim(line.substr(std::min(equals + 1, line.size())));
-  }
+  std::map<std::string_view, std::string> values;
+  std::deque<std::string> keys;
+  for_each_assignment(text, [&](const Assignment& line) { values[keys.emplace_back(line.key)] = line.value; });
   if (!values.contains("format") || !values.contains("end")) return refusal("it is damaged");
   if (values["format"] != format_version) return refusal("its format is from another release of liftblas");
   Profile profile;

@@ -114,7 +114,7 @@ void for_each_assignment(std::string_view bytes, FunctionRef<void(const Assignme
     std::string_view word = take_word(line);
     if (is_word(word, "export")) word = take_word(line);
     if (line.starts_with('=') || line.starts_with(':')) line = trim(line.substr(1));
-    Assignment assignment{number, full_name(word)};
+    Assignment assignment{number, lower_case(word), full_name(word)};
     read_value(line, assignment);
     visit(assignment);
   }

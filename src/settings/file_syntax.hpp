@@ -1,4 +1,4 @@
-// The lines of a settings file, however an editor or a habit from the shell has left them.
+// The lines of a settings file or a profile, however an editor or a habit from the shell has left them.
 #pragma once
 
 #include <string>
@@ -10,6 +10,7 @@ namespace liftblas {
 
 struct Assignment {
   int line = 0;
+  std::string key;   // in lower case
   std::string name;  // as in the environment: LIFTBLAS_GPU
   std::string value;
   bool well_quoted = true;

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <map>
 
 #include "bench/recording.hpp"
 #include "blas/level3.hpp"
@@ -11,59 +12,42 @@
 namespace liftblas {
 namespace {
 
-struct Recorded {
-  std::string file;
-  std::size_t percent_near_best = 90;
-  std::size_t least_calls = 30;
-};
+// Slow hosts, and thin calls that gain little, miss more gains.
+std::size_t percent_near_best(const std::string& file) {
+  const std::map<std::string, std::size_t> lower{
+      {"level3/held-out/random", 80}, {"level3/random-avx2", 75}, {"level3/thin", 80},
+      {"level3/thin-two-cores", 70},  {"lapack/h200", 85},        {"lapack/quiet", 85}};
+  const auto found =
+      std::ranges::find_if(lower, [&](const auto& entry) { return file.ends_with(entry.first + ".tsv"); });
+  return found == lower.end() ? 90 : found->second;
+}
 
-template <class Decide>
-void expect_never_slower_and_mostly_near_the_best(const Recorded& recorded, const Decide& decide_on) {
-  const std::string& file = recorded.file;
-  for (const bench::Recording& recording :
-       bench::read_recordings(LIFTBLAS_TEST_SOURCE "/../bench/recordings/" + file)) {
-    ASSERT_GE(recording.calls.size(), recorded.least_calls) << file;
-    std::size_t near_best = 0;
-    for (const auto& [text, cpu, gpu] : recording.calls) {
-      const double routed = means_gpu(decide_on(text, recording.machine()).reason) ? gpu : cpu;
-      EXPECT_LE(routed, 1.1 * cpu) << text << " on " << recording.host.threads << " cores";
-      near_best += routed <= 1.5 * std::min(cpu, gpu) ? 1 : 0;
+class RecordedRoutes : public ::testing::TestWithParam<const char*> {};
+
+TEST_P(RecordedRoutes, AreNeverSlowerThanTheCpuAndMostlyNearTheBest) {
+  const std::string folder = GetParam();
+  const std::vector<std::string> files = bench::recordings_in(LIFTBLAS_TEST_SOURCE "/../bench/recordings/" + folder);
+  ASSERT_FALSE(files.empty());
+  for (const std::string& file : files) {
+    for (const bench::Recording& recording : bench::read_recordings(file)) {
+      ASSERT_GE(recording.calls.size(), file.ends_with("fast-host.tsv") ? 6 : 30) << file;
+      std::size_t near_best = 0;
+      for (const auto& [text, cpu, gpu] : recording.calls) {
+        const Situation eager{.mode = LIFTBLAS_GPU_EAGER};
+        const Decision decision = folder.starts_with("lapack")
+                                      ? decide(lapack::LapackCall(parse_lapack_call(text)), recording.machine(), eager)
+                                      : decide(parse_call(text), recording.machine(), eager);
+        const double routed = means_gpu(decision.reason) ? gpu : cpu;
+        EXPECT_LE(routed, 1.1 * cpu) << text << " on " << recording.host.threads << " cores";
+        near_best += routed <= 1.5 * std::min(cpu, gpu) ? 1 : 0;
+      }
+      EXPECT_GE(near_best * 100, recording.calls.size() * percent_near_best(file)) << file;
     }
-    EXPECT_GE(near_best * 100, recording.calls.size() * recorded.percent_near_best) << file;
   }
 }
 
-TEST(RecordedRoutes, OfLevelThreeAreNeverSlowerThanTheCpuAndMostlyNearTheBest) {
-  // A slow host, and thin calls that gain little, miss more gains.
-  for (const Recorded& file : {Recorded{"grid.tsv"},
-                               {"random-quiet.tsv"},
-                               {.file = "fast-host.tsv", .least_calls = 6},
-                               {"random.tsv", 80},
-                               {"random-avx2.tsv", 75},
-                               {"thin.tsv", 80},
-                               {"thin-two-cores.tsv", 70}}) {
-    expect_never_slower_and_mostly_near_the_best(file, [](const std::string& text, const Machine& machine) {
-      return decide(parse_call(text), machine, {.mode = LIFTBLAS_GPU_EAGER});
-    });
-  }
-}
-
-TEST(RecordedRoutes, OfSolversAreNeverSlowerThanTheCpuAndMostlyNearTheBest) {
-  for (const Recorded& file : {Recorded{"lapack.tsv"},
-                               {"lapack-large.tsv"},
-                               {"lapack-two-cores.tsv"},
-                               {"lapack-avx2.tsv"},
-                               {"lapack-grid.tsv"},
-                               {"lapack-h200.tsv", 85},
-                               {"lapack-quiet.tsv", 85},
-                               {"lapack-thin.tsv"},
-                               {"lapack-thin-two-cores.tsv"}}) {
-    expect_never_slower_and_mostly_near_the_best(file, [](const std::string& text, const Machine& machine) {
-      const lapack::LapackCall problem(parse_lapack_call(text));
-      return decide(problem, machine, {.mode = LIFTBLAS_GPU_EAGER});
-    });
-  }
-}
+INSTANTIATE_TEST_SUITE_P(HeldOutOfTheFit, RecordedRoutes, ::testing::Values("level3/held-out"));
+INSTANTIATE_TEST_SUITE_P(Fitted, RecordedRoutes, ::testing::Values("level3", "lapack"));
 
 }  // namespace
 }  // namespace liftblas

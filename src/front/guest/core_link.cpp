@@ -40,7 +40,7 @@ constinit Errand load_core([] {
   void* const handle = open_core();
   const auto* const api = static_cast<const CoreApi*>(handle == nullptr ? nullptr : dlsym(handle, "liftblas_core"));
   dlerror();  // not for the program to find
-  if (api == nullptr || api->size < sizeof(CoreApi)) return;
+  if (api == nullptr || api->size != sizeof(CoreApi)) return;
   api->note_first_standard_error(first_standard_error);
   loaded_core = api;
 });
