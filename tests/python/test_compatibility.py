@@ -1,12 +1,12 @@
-"""What worked with the first release works with this build. scripts/test-compatibility runs this."""
+"""What worked with a release works with this build."""
 
 import json
 import re
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, SOURCE, run
-from earlier_release import build_earlier_release
+from conftest import BUILD, SOURCE, TOOL, run
+from released import expect_released, keys_of
 from test_install import System
 
 SETTINGS = """\ufeff# LIFTBLAS_ may be left out\r
@@ -22,6 +22,27 @@ log_file = ~/liftblas.log
 trace = on
 device_module = ~/device.so
 """
+# As release 0.1 wrote it.
+PROFILE = """# Written by liftblas tune.
+format = 1
+processor = {processor}
+cpu_blas = OpenBLAS
+card = Simulated device
+core_gflops = {rate}
+core_gb_per_s = {rate}
+copy_thread_gb_per_s = 5.125
+link_gb_per_s = 24.000
+card_single_gflops = 40000.000
+card_double_gflops = 20000.000
+end
+"""
+WORDS = {
+    "LIFTBLAS_GPU": "auto eager always off",
+    "LIFTBLAS_MATH": "strict tf32 emulated",
+    "LIFTBLAS_VERIFY": "off quick full",
+    "LIFTBLAS_LOG": "off summary calls",
+    "LIFTBLAS_TRACE": "on off",
+}
 # Commands and their exit statuses. PROGRAM is linked to libblas.so.3.
 COMMANDS = [
     ("doctor", 1),
@@ -36,176 +57,120 @@ COMMANDS = [
 ]
 
 
-class Release:
-    def __init__(self, build):
-        self.lib = build.resolve() / "lib"
-        self.tool = build / "bin/liftblas"
-        self.device = build / "tests/libsimulated-device.so"
-
-    def run(self, *command, **options):
-        variables = {"LD_LIBRARY_PATH": self.lib, "LIFTBLAS_DEVICE_MODULE": self.device, "LIFTBLAS_SIM_DELAY": -1}
-        return run(*command, **variables | options)
-
-    def json(self, *arguments, **options):
-        done = self.run(self.tool, "--json", *arguments, **options)
-        # Under run, standard output is the program's.
-        return json.loads(done.stderr if arguments[0] == "run" else done.stdout)
+def lifted(*command, **options):
+    return run(*command, **{"LD_LIBRARY_PATH": BUILD / "lib", "LIFTBLAS_SIM_DELAY": -1} | options)
 
 
-TODAY = Release(BUILD)
+def answer(*arguments, **options):
+    done = lifted(TOOL, "--json", *arguments, **options)
+    # Under run, standard output is the program's.
+    return json.loads(done.stderr if arguments[0] == "run" else done.stdout)
 
 
 @pytest.fixture(scope="module")
-def source():
-    return build_earlier_release()
-
-
-@pytest.fixture(scope="module")
-def earlier(source):
-    return Release(source / "build")
-
-
-@pytest.fixture(scope="module")
-def programs(source, earlier, tmp_path_factory):
+def programs(tmp_path_factory):
     """By the library that each is linked to."""
     folder = tmp_path_factory.mktemp("programs")
     for library, integer in (("blas", "int"), ("blas64", "long")):
-        files = [SOURCE / "tests/clients/earlier_program.c", f"-I{source}/include", f"-L{earlier.lib}", f"-l{library}"]
+        files = [SOURCE / "tests/clients/released_api.c", f"-I{SOURCE}/include", f"-L{BUILD}/lib", f"-l{library}"]
         run("gcc", f"-DCBLAS_INT={integer}", *files, "-Wl,-z,now", "-o", folder / library)
     return folder
 
 
-def exports(library):
-    """Names and kinds, and the sizes of data, of which a program may hold a copy."""
-    rows = map(str.split, run("nm", "-D", "--defined-only", "--format=posix", library).stdout.splitlines())
-    return {(row[0], "code" if row[1] in "TWi" else row[3]) for row in rows}
-
-
-def shape(value, path=""):
-    """Each key's path, and the type of its value unless that is null."""
-    if isinstance(value, dict | list):
-        items = value.items() if isinstance(value, dict) else (("[]", item) for item in value)
-        return {path, f"{path}: {type(value).__name__}"}.union(*(shape(item, f"{path}/{key}") for key, item in items))
-    return {path} if value is None else {path, f"{path}: {type(value).__name__}"}
-
-
-def lost_keys(old, new):
-    # It is null where the GPU happened to lose.
-    return {entry for entry in shape(old) - shape(new) if "break_even:" not in entry}
-
-
-@pytest.mark.parametrize("library", ["libblas.so.3", "libblas64.so.3"])
-def test_each_export_is_still_there(earlier, library):
-    old = exports(earlier.lib / library)
-    assert ("dgemm_", "code") in old and old - exports(TODAY.lib / library) == set()
-
-
-def test_the_guest_has_taken_over_each_name_of_the_front_for_wheels(earlier):
-    names = {name for name, _ in exports(earlier.lib / "libliftblas-wheels.so.1")}
-    api = {name for name in names if name.startswith("liftblas_")}
-    assert api and api <= {name for name, _ in exports(TODAY.lib / "libliftblas-guest.so.1")}
-    routines = sorted(names - api)
-    marks = ["ddot_64_", "scipy_ddot_", "scipy_ddot_64_"]
-    Path("wheel.c").write_text("".join(f"void {name}(void) {{}}\n" for name in routines + marks))
-    Path("caller.c").write_text(
-        "#include <dlfcn.h>\n#include <stdio.h>\n"
-        + "".join(f"void {name}(void);\n" for name in routines)
-        + "int main(void) {\n"
-        + "".join(f'if (dlsym(0, "{name}") != {name}) puts("{name}");\n' for name in routines)
-        + "}"
+@pytest.mark.parametrize("library", ["libblas.so.3", "libblas64.so.3", "libliftblas-guest.so.1"])
+def test_each_export_is_still_there(library):
+    """With the sizes of data, of which a program may hold a copy."""
+    rows = map(
+        str.split, run("nm", "-D", "--defined-only", "--format=posix", BUILD / "lib" / library).stdout.splitlines()
     )
-    run("gcc", "-shared", "-fPIC", "wheel.c", "-o", "wheel.so")
-    run("gcc", "-fPIC", "caller.c", "./wheel.so", "-o", "caller")
-    assert run("./caller").stdout == "" and run(TODAY.tool, "run", "./caller").stdout.split() == routines != []
+    expect_released(library, {row[0] if row[1] in "TWi" else f"{row[0]}:{row[3]}" for row in rows})
+
+
+def test_each_name_of_lapack_is_still_offered():
+    """A build exports those of them that its CPU LAPACK has."""
+    lines = (SOURCE / "fallback/lapack_symbols.txt").read_text().splitlines()
+    expect_released("lapack_symbols.txt", {line for line in lines if re.match("[a-z_]", line)})
 
 
 @pytest.mark.parametrize("library", ["blas", "blas64"])
-def test_a_program_that_was_linked_to_it_runs(earlier, programs, library):
-    for release in (earlier, TODAY):
-        assert f"liftblas {release.run(programs / library).stdout}" == run(release.tool, "--version").stdout
+def test_a_program_of_the_released_api_runs(programs, library):
+    assert f"liftblas {lifted(programs / library).stdout}" == run(TOOL, "--version").stdout
 
 
 @pytest.mark.parametrize("place", ["config/liftblas/liftblas.conf", "config/liftblas.conf"])
-def test_its_settings_files_mean_the_same(earlier, programs, place, monkeypatch):
+def test_a_stored_settings_file_means_the_same(programs, place, monkeypatch):
     monkeypatch.setenv("HOME", str(Path.cwd()))
+    monkeypatch.delenv("LIFTBLAS_DEVICE_MODULE")
     Path("config/liftblas").mkdir(parents=True)
     Path(place).write_text(SETTINGS)
-
-    def examined_by(release):
-        Path("device.so").unlink(missing_ok=True)
-        Path("device.so").symlink_to(release.device.resolve())
-        return release.json("doctor", programs / "blas", LIFTBLAS_DEVICE_MODULE="")
-
-    old, new = examined_by(earlier), examined_by(TODAY)
-    assert all(place in setting["source"] for setting in old["settings"].values())
-    assert old["settings"].items() <= new["settings"].items() and new["cpu_blas"] == old["cpu_blas"]
+    Path("device.so").symlink_to((BUILD / "tests/libsimulated-device.so").resolve())
+    settings = answer("doctor", programs / "blas")["settings"]
+    settings = {name: setting for name, setting in settings.items() if place in setting["source"]}
+    values = {
+        f"{name}={setting['value']}".replace(str(Path.cwd()), "~").replace(" ", "_")
+        for name, setting in settings.items()
+    }
+    expect_released("settings", values)
 
     Path("liftblas.log").unlink(missing_ok=True)
-    assert TODAY.json("explain", "dgemm", 2, LIFTBLAS_DEVICE_MODULE="")["reason"] == "always"
-    multiply = "import numpy as n; n.ones((9, 8)) @ n.ones((8, 7))"
-    assert TODAY.run("/usr/bin/python3", "-c", multiply, LIFTBLAS_DEVICE_MODULE="").stderr == ""
+    assert answer("explain", "dgemm", 2)["reason"] == "always"
+    assert lifted("/usr/bin/python3", "-c", "import numpy as n; n.ones((9, 8)) @ n.ones((8, 7))").stderr == ""
     assert re.search("dgemm m=7 n=9 k=8 .*route=gpu", Path("liftblas.log").read_text())
 
 
-def test_each_word_that_a_setting_took_is_still_taken(source, programs):
-    table = (source / "docs/settings.md").read_text()
-    rows = dict(re.findall(r"^\| `(\w+)` \| ((?:\w+, )*\w+ or \w+) \|", table, re.MULTILINE))
-    assert len(rows) == 5
-    for name, words in rows.items():
-        for word in re.split(", | or ", words):
-            report = TODAY.json("doctor", programs / "blas", status=None, **{name: word})
+def test_each_word_that_a_setting_took_is_still_taken(programs):
+    for name, words in WORDS.items():
+        for word in words.split():
+            report = answer("doctor", programs / "blas", status=None, **{name: word})
             assert report["settings"][name] == {"value": word, "source": "environment"}
 
 
-def test_its_profile_is_used_and_tune_keeps_its_keys(earlier, programs):
-    def estimate(release):
-        return release.json("explain", "dgemm", 3000)["cpu_seconds"]
-
-    untuned = estimate(TODAY)
-    old = earlier.json("tune", "--device", 0)
-    report = TODAY.json("doctor", programs / "blas")
-    assert report["profile"] == old["profile"] and estimate(TODAY) != untuned
+def test_a_stored_profile_is_used(programs):
+    Path("brand.c").write_text(
+        "#include <cpuid.h>\n#include <stdio.h>\nunsigned w[13]; int main(void) { for (int i = 0; i < 12; i += 4)"
+        " __get_cpuid(0x80000002 + i / 4, w + i, w + i + 1, w + i + 2, w + i + 3); puts((char*)w); }"
+    )
+    run("gcc", "brand.c", "-o", "brand")
+    processor = run("./brand").stdout.strip()
+    profile = Path("config/liftblas/profile").resolve()
+    profile.parent.mkdir(parents=True)
+    estimates = []
+    for rate in ("40.000", "10.000"):
+        profile.write_text(PROFILE.format(processor=processor, rate=rate))
+        assert answer("doctor", programs / "blas")["profile"] == str(profile)
+        estimates.append(answer("explain", "dgemm", 3000)["cpu_seconds"])
     # However today's model uses the rates, a processor that is slower in all of them takes longer by as much.
-    profile, tuned = Path(old["profile"]), estimate(TODAY)
-    profile.write_text(re.sub(r"(core_\w+ = )(.*)", lambda m: f"{m[1]}{float(m[2]) / 4:.3f}", profile.read_text()))
-    assert estimate(TODAY) == pytest.approx(4 * tuned, rel=0.1)
-    assert lost_keys(old, TODAY.json("tune", "--device", 0)) == set()
+    assert estimates[1] == pytest.approx(4 * estimates[0], rel=0.1)
 
 
 @pytest.mark.parametrize(("command", "status"), COMMANDS)
-def test_each_json_key_is_still_there(earlier, programs, command, status):
+def test_each_json_key_is_still_there(programs, command, status):
     arguments = [programs / "blas" if word == "PROGRAM" else word for word in command.split()]
     # A bad value gives the plain doctor a problem to show.
     variables = {"LIFTBLAS_MATH": "fast"} if command == "doctor" else {}
-    old, new = (release.json(*arguments, status=status, **variables) for release in (earlier, TODAY))
-    assert old and lost_keys(old, new) == set()
+    expect_released(command, keys_of(answer(*arguments, status=status, **variables)))
 
 
-def test_each_json_key_is_still_there_without_a_gpu(earlier):
+def test_each_json_key_is_still_there_without_a_gpu():
     for command in ("doctor", "explain dgemm 4000", "bench --routine dgemm --size 32 --runs 1", "stress", "tune"):
-        old, new = (
-            release.json(*command.split(), status=None, LIFTBLAS_DEVICE_MODULE="/none") for release in (earlier, TODAY)
+        expect_released(
+            f"{command}, without a GPU", keys_of(answer(*command.split(), status=None, LIFTBLAS_DEVICE_MODULE="/none"))
         )
-        assert old and lost_keys(old, new) == set(), command
 
 
-def test_enable_and_disable_keep_their_json_keys(source, tmp_path, monkeypatch):
-    reports = []
-    for name, build in (("earlier", source / "build"), ("today", BUILD)):
-        prefix = tmp_path / name / "opt/liftblas"
-        run("cmake", "--install", build, "--prefix", prefix)
-        system = System(prefix, monkeypatch)
-        system.choose("libblas.so.3", "blas")
-        reports.append({verb: json.loads(run(system.tool, verb, "--json").stdout) for verb in ("enable", "disable")})
-    assert reports[0]["enable"]["changes"] and lost_keys(*reports) == set()
+def test_enable_and_disable_keep_their_json_keys(tmp_path, monkeypatch):
+    prefix = tmp_path / "opt/liftblas"
+    run("cmake", "--install", BUILD, "--prefix", prefix)
+    system = System(prefix, monkeypatch)
+    system.choose("libblas.so.3", "blas")
+    for verb in ("enable", "disable"):
+        expect_released(verb, keys_of(json.loads(run(system.tool, verb, "--json").stdout)))
 
 
-def test_each_command_and_flag_is_still_there(earlier):
-    def words(release, *command):
-        text = run(release.tool, *command, "--help").stdout
-        return set(re.findall(r"(?<![\w-])--?[a-z][\w-]*", text)) | set(re.findall(r"^  ([a-z]+) ", text, re.MULTILINE))
-
-    commands = {word for word in words(earlier) if word[0] != "-"}
-    assert len(commands) == 8
-    for command in [[], *([name] for name in commands)]:
-        assert words(earlier, *command) - words(TODAY, *command) == set(), command
+@pytest.mark.parametrize("command", ["", "doctor", "run", "explain", "bench", "stress", "tune", "enable", "disable"])
+def test_each_command_and_flag_is_still_there(command):
+    text = run(TOOL, *command.split(), "--help").stdout
+    expect_released(
+        f"{command} --help".strip(),
+        re.findall(r"(?<![\w-])--?[a-z][\w-]*", text) + re.findall(r"^  ([a-z]+) ", text, re.MULTILINE),
+    )

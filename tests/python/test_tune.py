@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from conftest import TOOL, run, simulated
+from released import expect_released, keys_of
 from test_emulation import GAMING_CARD
 from test_tool import SCENARIO, problems, tool
 
@@ -53,6 +54,7 @@ def test_tune_measures_lapack_and_a_profile_may_lack_that():
         return explained["cpu_seconds"], explained["gpu_seconds"]
 
     tuned = tool("tune", LIFTBLAS_SIM_DELAY=0)
+    expect_released("tune", keys_of(tuned))
     assert tuned["cpu_lapack_speed"] != 1 and tuned["card_lapack_speed"] != 1
     profile = Path(tuned["profile"])
     old = "".join(line for line in profile.read_text().splitlines(keepends=True) if "lapack" not in line)

@@ -1,9 +1,18 @@
-/* Built with the headers and the library of an earlier release. */
+/* The C API as it was released. A program that was built then has these numbers in it. */
 #include <assert.h>
 #include <cblas.h>
 #include <liftblas.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <string.h>
+
+static_assert(LIFTBLAS_NOT_STARTED == 0 && LIFTBLAS_READY == 1 && LIFTBLAS_UNAVAILABLE == 2, "states");
+static_assert(LIFTBLAS_GPU_AUTO == 0 && LIFTBLAS_GPU_EAGER == 1 && LIFTBLAS_GPU_ALWAYS == 2 && LIFTBLAS_GPU_OFF == 3,
+              "modes");
+static_assert(offsetof(liftblas_counters, gpu_calls) == 0 && offsetof(liftblas_counters, cpu_calls) == 8 &&
+                  offsetof(liftblas_counters, gpu_flops) == 16 && offsetof(liftblas_counters, cpu_flops) == 24 &&
+                  offsetof(liftblas_counters, device_bytes) == 32,
+              "counters");
 
 enum { order = 64 };
 static double a[order * order], c[order * order];
