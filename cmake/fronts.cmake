@@ -15,8 +15,8 @@ function(liftblas_front target version)
 endfunction()
 
 file(GLOB guest_sources CONFIGURE_DEPENDS src/front/guest/*.cpp src/front/guest/*.S)
-list(APPEND guest_sources src/system/errand.cpp src/system/forks.cpp src/system/loaded_objects.cpp
-  src/system/mapped_file.cpp src/system/shield.cpp)
+list(APPEND guest_sources src/system/loader_task.cpp src/system/forks.cpp src/system/loaded_objects.cpp
+  src/system/mapped_file.cpp src/system/signal_block.cpp)
 liftblas_front(liftblas-guest 1 SOURCES ${guest_sources} SYMBOLS __gmon_start__)
 target_compile_definitions(liftblas-guest PRIVATE LIFTBLAS_STUB_COUNT=4096)
 
@@ -44,14 +44,14 @@ function(liftblas_provider target)
   set(folder ${PROJECT_BINARY_DIR}/generated/${target})
   list(JOIN arg_FUNCTIONS ")\nSYMBOL(" lines)
   file(CONFIGURE OUTPUT ${folder}/symbols.inc CONTENT "SYMBOL(${lines})\n")
-  liftblas_front(${target} 3 SOURCES src/front/common/provider.cpp src/front/common/provider_stubs.S ${arg_SOURCES}
+  liftblas_front(${target} 3 SOURCES src/front/common/lazy_binding.cpp src/front/common/provider_stubs.S ${arg_SOURCES}
     SYMBOLS ${arg_FUNCTIONS} ${arg_DATA})
   target_include_directories(${target} PRIVATE ${folder})
-  set(is_wide false)
+  set(is_ilp64 false)
   if(target MATCHES "64$")
-    set(is_wide true)
+    set(is_ilp64 true)
   endif()
-  target_compile_definitions(${target} PRIVATE LIFTBLAS_WIDE_INTEGERS=${is_wide})
+  target_compile_definitions(${target} PRIVATE LIFTBLAS_ILP64=${is_ilp64})
   target_link_libraries(${target} PRIVATE liftblas-core)
   # Without the start files there is no initialiser at all, not even an empty one.
   target_link_options(${target} PRIVATE -nostartfiles)
@@ -109,9 +109,9 @@ foreach(width "" 64)
   find_file(LIFTBLAS_NETLIB_LAPACK${width} liblapack${width}.so.3 PATHS /usr/lib/x86_64-linux-gnu/lapack${width} NO_DEFAULT_PATH)
   set(lapack_names ${lapack_symbols})
   liftblas_keep_names_of(lapack_names ${LIFTBLAS_LAPACK_NAMES${width}} ${LIFTBLAS_OPENBLAS${width}} ${LIFTBLAS_NETLIB_LAPACK${width}})
-  liftblas_provider(blas${width} SOURCES src/front/blas/provider.cpp src/front/blas/last_resort.S
+  liftblas_provider(blas${width} SOURCES src/front/blas/blas_provider.cpp src/front/blas/last_resort.S
     FUNCTIONS ${blas_symbols} DATA RowMajorStrg CBLAS_CallFromC)
-  liftblas_provider(lapack${width} SOURCES src/front/lapack/provider.cpp FUNCTIONS ${lapack_names})
+  liftblas_provider(lapack${width} SOURCES src/front/lapack/lapack_provider.cpp FUNCTIONS ${lapack_names})
 endforeach()
 if(SKBUILD)
   # Only its tool needs providers; python_package.cmake finishes those.

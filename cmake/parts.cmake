@@ -14,7 +14,7 @@ endfunction()
 file(GLOB part_sources CONFIGURE_DEPENDS
   fallback/*/*.cpp src/blas/*.cpp src/blas/*/*.cpp src/cuda/*.cpp src/device/*.cpp src/engine/*.cpp src/gpu/*.cpp
   src/lapack/*.cpp src/lapack/*/*.cpp src/router/*.cpp src/settings/*.cpp src/system/*.cpp)
-add_library(liftblas-parts STATIC ${part_sources} src/core/bookkeeper.cpp src/core/runtime.cpp src/core/summary.cpp)
+add_library(liftblas-parts STATIC ${part_sources} src/core/call_recorder.cpp src/core/runtime.cpp src/core/summary.cpp)
 # Square roots without libm.
 target_compile_options(liftblas-parts PRIVATE -fno-math-errno -fopenmp-simd)
 

@@ -19,7 +19,7 @@ constinit std::array<Backend, 4> Backend::all_{Backend([] { all_[0].load(); }), 
 void Backend::introduce(const Provider& provider) {
   if (provider_ != nullptr) return;
   // Racing threads write the same.
-  CpuBlas blas = describe_blas(provider.last_resort, "", provider.wide_integers);
+  CpuBlas blas = describe_blas(provider.last_resort, "", provider.is_ilp64);
   blas.kind = CpuBlasKind::netlib;
   last_resort_ = blas;
   provider_ = &provider;
@@ -39,13 +39,10 @@ bool Backend::note_delay() {
 void Backend::load() {
   const std::string& wanted = *wanted_;
   const Provider* const provider = provider_;
-  const bool wide_integers = this == &of(true) || this == &named(true);
+  const bool is_ilp64 = this == &of(true) || this == &named(true);
   slot_.load(
-      wanted != "netlib" && !(wanted.empty() && is_openblas_loaded(wide_integers)),
-      [&] {
-        return provider != nullptr ? discover_cpu_blas(wanted, wide_integers)
-                                   : discover_named_blas(wanted, wide_integers);
-      },
+      wanted != "netlib" && !(wanted.empty() && is_openblas_loaded(is_ilp64)),
+      [&] { return provider != nullptr ? discover_cpu_blas(wanted, is_ilp64) : discover_named_blas(wanted, is_ilp64); },
       provider != nullptr ? provider->stand_in : nullptr,
       [&](std::string_view complaint) {
         has_library() || provider == nullptr ? warn({complaint}) : warn_of_last_resort(complaint);

@@ -13,9 +13,9 @@ namespace liftblas {
 class Backend {
  public:
   // A provider's: the one that the settings name, or else the best that is installed.
-  static Backend& of(bool wide_integers) { return all_[wide_integers ? 1 : 0]; }
+  static Backend& of(bool is_ilp64) { return all_[is_ilp64 ? 1 : 0]; }
   // The guest's: the one that the settings name, or none.
-  static Backend& named(bool wide_integers) { return all_[wide_integers ? 3 : 2]; }
+  static Backend& named(bool is_ilp64) { return all_[is_ilp64 ? 3 : 2]; }
 
   void introduce(const Provider& provider);
   // Loads it if it can. False while a later call should try again. `wanted` is LIFTBLAS_CPU_BLAS, and must stay valid.

@@ -9,8 +9,8 @@
 #include "blas/symbols.hpp"
 #include "fallback/binding/backend.hpp"
 #include "fallback/binding/library.hpp"
-#include "system/errand.hpp"
-#include "system/shield.hpp"
+#include "system/loader_task.hpp"
+#include "system/signal_block.hpp"
 
 namespace liftblas {
 namespace {
@@ -82,7 +82,7 @@ std::unique_ptr<Scope> watched_scope_of(const void* address) {
 // A routine by which the provider's kind of library is found.
 const char* mark_of(const Provider& provider) { return provider.is_lapack ? "dgetrf_" : "ddot_"; }
 
-bool is_wide_provider(const LoadedObject& provider) { return provider.soname().ends_with("64.so.3"); }
+bool is_ilp64_provider(const LoadedObject& provider) { return provider.soname().ends_with("64.so.3"); }
 
 void* look_up_foreign_function(const Provider& provider, const char* name, const void* caller) {
   const std::unique_ptr<Scope> linked = watched_scope_of(caller);
@@ -91,11 +91,11 @@ void* look_up_foreign_function(const Provider& provider, const char* name, const
   const std::optional<LoadedObject> holder = object_holding(mark);
   if (!holder) return nullptr;
   // Asking a provider would only bring the question back here.
-  const bool is_wide = holder->is_liftblas()
-                           ? is_wide_provider(*holder)
-                           : (provider.is_lapack ? width_of_lapack(*holder) : width_of(mark)) == Width::wide;
+  const bool is_ilp64 = holder->is_liftblas()
+                            ? is_ilp64_provider(*holder)
+                            : (provider.is_lapack ? width_of_lapack(*holder) : width_of(mark)) == Width::ilp64;
   const bool has_other_convention = returns_complex(name) && !holder->is_liftblas();
-  if (is_wide == provider.wide_integers && !has_other_convention) return nullptr;
+  if (is_ilp64 == provider.is_ilp64 && !has_other_convention) return nullptr;
   const std::unique_ptr<Scope> library = watched_scope_of(mark);
   void* const function = library ? library->find(name) : nullptr;
   return function != nullptr || !linked ? function : linked->find(name);
@@ -127,35 +127,35 @@ std::optional<LoadedObject> blas_object_under(const LoadedObject& lapack, NameSc
 }  // namespace
 
 const CpuBlas* blas_holding(void* function, NameScheme scheme) {
-  const Shield shield;
+  const SignalBlock signal_block;
   const std::optional<LoadedObject> object = object_holding(function);
   if (!object || !scheme.is_blas(*object)) return nullptr;
   const auto find = [&](const char* name) { return object->find(scheme.decorated(name).data()); };
   const Width width = width_of(find("ddot_"));
   if (width == Width::unclear) return nullptr;
-  return kept_copy_of(describe_blas(find, object->path(), width == Width::wide));
+  return kept_copy_of(describe_blas(find, object->path(), width == Width::ilp64));
 }
 
 const CpuBlas* blas_under_lapack(void* function, NameScheme scheme) {
-  const Shield shield;
+  const SignalBlock signal_block;
   const std::optional<LoadedObject> lapack = object_holding(function);
   const Width width = lapack ? width_of_lapack(*lapack, scheme) : Width::unclear;
   const std::optional<LoadedObject> blas = width == Width::unclear ? std::nullopt : blas_object_under(*lapack, scheme);
   if (!blas) return nullptr;
-  const bool is_wide = width == Width::wide;
-  if (blas->is_liftblas() && is_wide_provider(*blas) == is_wide) {
+  const bool is_ilp64 = width == Width::ilp64;
+  if (blas->is_liftblas() && is_ilp64_provider(*blas) == is_ilp64) {
     // Any call has it load its CPU BLAS.
     width_of(blas->find("ddot_"));
-    if (Backend::of(is_wide).is_settled()) return &Backend::of(is_wide).blas();
+    if (Backend::of(is_ilp64).is_settled()) return &Backend::of(is_ilp64).blas();
   }
   // Debian's OpenBLAS has its thread controls in a library behind libblas.so.3.
   const std::unique_ptr<Scope> scope = scope_of(*blas);
   const auto find = [&](const char* name) { return scope->find(scheme.decorated(name).data()); };
-  return scope ? kept_copy_of(describe_blas(find, blas->path(), is_wide)) : nullptr;
+  return scope ? kept_copy_of(describe_blas(find, blas->path(), is_ilp64)) : nullptr;
 }
 
 bool has_usual_reals(void* function, NameScheme scheme, Type type, bool is_lapack) {
-  const Shield shield;
+  const SignalBlock signal_block;
   const std::optional<LoadedObject> object = object_holding(function);
   if (!object) return false;
   // The proof of its integers' width, by ddot, was one of this too.
@@ -173,7 +173,7 @@ bool is_in_lapack(const void* address) {
   const auto number = reinterpret_cast<std::uintptr_t>(address);
   std::atomic<std::uintptr_t>& answer = answers[number % answers.size()];
   if (const std::uintptr_t known = answer.load(std::memory_order_relaxed); known / 2 == number) return known % 2 != 0;
-  const Shield shield;
+  const SignalBlock signal_block;
   const bool is_lapack = find_object([&](const LoadedObject& object) {
                            return object.holds(address) && std::ranges::any_of(name_schemes, [&](NameScheme scheme) {
                                     return scheme.is_lapack(object);
@@ -184,7 +184,7 @@ bool is_in_lapack(const void* address) {
 }
 
 void* hidden_error_handler(const char* name) {
-  const Shield shield;
+  const SignalBlock signal_block;
   const std::optional<LoadedObject> holder = find_object([&](const LoadedObject& object) {
     const auto defines = [&](const char* mark) { return object.defines(mark); };
     return defines(name) && std::ranges::none_of(std::array{"dgemm_", "cblas_dgemm", "dgetrf_"}, defines);
@@ -195,7 +195,7 @@ void* hidden_error_handler(const char* name) {
 bool is_preloaded(const Provider& provider) {
   std::optional<LoadedObject> own;
   {
-    const Shield shield;
+    const SignalBlock signal_block;
     own = object_holding(&provider);
     // If the program or a library before us asked for our soname, any library in our place would get the same calls.
     if (find_object([&](const LoadedObject& object) { return object == own || object.needs(*own); }) != own)
@@ -205,7 +205,7 @@ bool is_preloaded(const Provider& provider) {
   }
   // The program has opened it itself. With RTLD_GLOBAL that is as good as preloading.
   static std::atomic<void*> global_ddot, global_dgetrf;
-  static constinit Errand ask_loader([] {
+  static constinit LoaderTask ask_loader([] {
     global_ddot = dlsym(dlopen(nullptr, RTLD_LAZY), "ddot_");
     global_dgetrf = dlsym(dlopen(nullptr, RTLD_LAZY), "dgetrf_");
     dlerror();  // not for the program to find
@@ -219,7 +219,7 @@ void* foreign_function(const Provider& provider, const char* name, const void* c
   const std::uint64_t current = generation.load(std::memory_order_relaxed);
   if (site != nullptr && site->generation.load(std::memory_order_acquire) == current) return site->function;
 
-  const Shield shield;
+  const SignalBlock signal_block;
   // Handlers are looked up each time: a module with one of its own may be loaded at any moment.
   if (is_error_handler(name)) return hidden_error_handler(name);
   void* const function = look_up_foreign_function(provider, name, caller);

@@ -27,8 +27,8 @@ struct Interface {
 constexpr Interface blas{"blas", "BLAS", open_blas};
 constexpr Interface lapack{"lapack", "LAPACK", open_lapack};
 
-std::vector<std::string> files_for(const Interface& interface, const std::string& name, bool wide_integers) {
-  const std::string width = wide_integers ? "64" : "";
+std::vector<std::string> files_for(const Interface& interface, const std::string& name, bool is_ilp64) {
+  const std::string width = is_ilp64 ? "64" : "";
   // Not OpenBLAS's own libblas.so.3, a thin layer that crashes beside conda's copy of OpenBLAS.
   // On Fedora and RHEL the usual name is the serial build's.
   if (const std::string threaded = "/usr/lib64/libopenblasp" + width + ".so.0";
@@ -44,11 +44,11 @@ std::vector<std::string> files_for(const Interface& interface, const std::string
   return {name};
 }
 
-std::optional<CpuLibrary> open_named(const Interface& interface, const std::string& name, bool wide_integers,
+std::optional<CpuLibrary> open_named(const Interface& interface, const std::string& name, bool is_ilp64,
                                      Refusal& tried) {
-  for (const std::string& file : files_for(interface, name, wide_integers)) {
+  for (const std::string& file : files_for(interface, name, is_ilp64)) {
     Refusal refusal;
-    if (std::optional<CpuLibrary> library = interface.open(file, wide_integers, refusal)) return library;
+    if (std::optional<CpuLibrary> library = interface.open(file, is_ilp64, refusal)) return library;
     tried.text.append(tried.text.empty() ? "" : "; ").append(file).append(" ").append(refusal.text);
     tried.is_for_width |= refusal.is_for_width;
   }
@@ -59,18 +59,18 @@ std::string unusable(const Interface& interface, const Refusal& refusal, const s
   return "LIFTBLAS_CPU_" + std::string(interface.name) + " is not usable: " + refusal.text + "; using " + instead;
 }
 
-Discovery discover_named(const Interface& interface, const std::string& wanted, bool wide_integers) {
+Discovery discover_named(const Interface& interface, const std::string& wanted, bool is_ilp64) {
   Refusal refusal;
-  const std::optional<CpuLibrary> library = open_named(interface, wanted, wide_integers, refusal);
-  const bool is_other_width = refusal.is_for_width || (wide_integers && wanted.find('/') == std::string::npos);
+  const std::optional<CpuLibrary> library = open_named(interface, wanted, is_ilp64, refusal);
+  const bool is_other_width = refusal.is_for_width || (is_ilp64 && wanted.find('/') == std::string::npos);
   return {library, library || is_other_width
                        ? ""
                        : unusable(interface, refusal, "the program's own " + std::string(interface.name))};
 }
 
-std::string advice(const Interface& interface, const Refusal& tried, bool wide_integers) {
+std::string advice(const Interface& interface, const Refusal& tried, bool is_ilp64) {
   const std::string name(interface.name);
-  const char* package = wide_integers ? "libopenblas64-0-pthread" : "libopenblas0-pthread";
+  const char* package = is_ilp64 ? "libopenblas64-0-pthread" : "libopenblas0-pthread";
   return "no CPU " + name + " was found. Tried: " + tried.text + ". Install one (on Debian and Ubuntu: apt install " +
          package + "), or set LIFTBLAS_CPU_" + name + " to the path of one";
 }
@@ -82,41 +82,40 @@ int threads_of_openblas() {
 
 }  // namespace
 
-Discovery discover_cpu_blas(const std::string& wanted, bool wide_integers) {
+Discovery discover_cpu_blas(const std::string& wanted, bool is_ilp64) {
   Refusal tried;
   if (!wanted.empty()) {
-    if (std::optional<CpuLibrary> library = open_named(blas, wanted, wide_integers, tried)) return {library, ""};
+    if (std::optional<CpuLibrary> library = open_named(blas, wanted, is_ilp64, tried)) return {library, ""};
   }
   const Refusal refusal = tried;
   for (const char* name : default_order) {
-    const std::optional<CpuLibrary> library =
-        name == wanted ? std::nullopt : open_named(blas, name, wide_integers, tried);
+    const std::optional<CpuLibrary> library = name == wanted ? std::nullopt : open_named(blas, name, is_ilp64, tried);
     if (library) return {library, wanted.empty() ? "" : unusable(blas, refusal, library->path)};
   }
-  return {{}, advice(blas, tried, wide_integers)};
+  return {{}, advice(blas, tried, is_ilp64)};
 }
 
-Discovery discover_named_blas(const std::string& wanted, bool wide_integers) {
-  return discover_named(blas, wanted, wide_integers);
+Discovery discover_named_blas(const std::string& wanted, bool is_ilp64) {
+  return discover_named(blas, wanted, is_ilp64);
 }
 
-Discovery discover_cpu_lapack(const std::string& wanted, const std::string& wanted_blas, bool wide_integers) {
+Discovery discover_cpu_lapack(const std::string& wanted, const std::string& wanted_blas, bool is_ilp64) {
   Refusal tried;
   if (!wanted.empty()) {
-    if (std::optional<CpuLibrary> library = open_named(lapack, wanted, wide_integers, tried)) return {library, ""};
+    if (std::optional<CpuLibrary> library = open_named(lapack, wanted, is_ilp64, tried)) return {library, ""};
   }
   const Refusal refusal = tried;
-  const std::optional<CpuLibrary> cpu_blas = discover_cpu_blas(wanted_blas, wide_integers).library;
+  const std::optional<CpuLibrary> cpu_blas = discover_cpu_blas(wanted_blas, is_ilp64).library;
   for (const std::string name : {cpu_blas ? cpu_blas->object.path() : "", "netlib", "openblas"}) {
     if (name.empty() || name == wanted) continue;
-    if (const std::optional<CpuLibrary> library = open_named(lapack, name, wide_integers, tried))
+    if (const std::optional<CpuLibrary> library = open_named(lapack, name, is_ilp64, tried))
       return {library, wanted.empty() ? "" : unusable(lapack, refusal, library->path)};
   }
-  return {{}, advice(lapack, tried, wide_integers)};
+  return {{}, advice(lapack, tried, is_ilp64)};
 }
 
-Discovery discover_named_lapack(const std::string& wanted, bool wide_integers) {
-  return discover_named(lapack, wanted, wide_integers);
+Discovery discover_named_lapack(const std::string& wanted, bool is_ilp64) {
+  return discover_named(lapack, wanted, is_ilp64);
 }
 
 bool has_room_for_openblas() {

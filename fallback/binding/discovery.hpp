@@ -15,14 +15,14 @@ struct Discovery {
 };
 
 // `wanted` is LIFTBLAS_CPU_BLAS, and may be empty.
-Discovery discover_cpu_blas(const std::string& wanted, bool wide_integers);
+Discovery discover_cpu_blas(const std::string& wanted, bool is_ilp64);
 
 // `wanted` and no other. Its lack in this width alone is nothing to complain of.
-Discovery discover_named_blas(const std::string& wanted, bool wide_integers);
+Discovery discover_named_blas(const std::string& wanted, bool is_ilp64);
 
 // The same two for LIFTBLAS_CPU_LAPACK. `wanted_blas` is LIFTBLAS_CPU_BLAS, whose own LAPACK is the default.
-Discovery discover_cpu_lapack(const std::string& wanted, const std::string& wanted_blas, bool wide_integers);
-Discovery discover_named_lapack(const std::string& wanted, bool wide_integers);
+Discovery discover_cpu_lapack(const std::string& wanted, const std::string& wanted_blas, bool is_ilp64);
+Discovery discover_named_lapack(const std::string& wanted, bool is_ilp64);
 
 // Whether the process can spare the threads and the address space that OpenBLAS takes when it is loaded. Without them
 // OpenBLAS would end the program, or hang it.

@@ -3,14 +3,14 @@
 #include "fallback/binding/discovery.hpp"
 #include "system/line.hpp"
 #include "system/log.hpp"
-#include "system/shield.hpp"
+#include "system/signal_block.hpp"
 
 namespace liftblas {
 namespace {
 
 // The first library that the provider is linked to of which `test` is true.
 std::optional<LoadedObject> linked_to(const Provider& provider, FunctionRef<bool(const LoadedObject&)> test) {
-  const Shield shield;
+  const SignalBlock signal_block;
   const LoadedObject own = object_holding(&provider).value_or(LoadedObject{});
   return find_object([&](const LoadedObject& object) { return own.needs(object) && test(object); });
 }
@@ -69,12 +69,12 @@ void* LapackBackend::find(const char* name) const {
 
 void LapackBackend::load() {
   const Settings& settings = *settings_;
-  const bool wide_integers = this == &of(true) || this == &named(true);
+  const bool is_ilp64 = this == &of(true) || this == &named(true);
   slot_.load(
-      settings.cpu_lapack != "netlib" && settings.cpu_blas != "netlib" && !is_openblas_loaded(wide_integers),
+      settings.cpu_lapack != "netlib" && settings.cpu_blas != "netlib" && !is_openblas_loaded(is_ilp64),
       [&] {
-        return this == &of(wide_integers) ? discover_cpu_lapack(settings.cpu_lapack, settings.cpu_blas, wide_integers)
-                                          : discover_named_lapack(settings.cpu_lapack, wide_integers);
+        return this == &of(is_ilp64) ? discover_cpu_lapack(settings.cpu_lapack, settings.cpu_blas, is_ilp64)
+                                     : discover_named_lapack(settings.cpu_lapack, is_ilp64);
       },
       stand_in_, [](std::string_view complaint) { warn({complaint}); });
 }

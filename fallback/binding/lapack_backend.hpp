@@ -12,9 +12,9 @@ namespace liftblas {
 class LapackBackend {
  public:
   // A provider's: the one that the settings name, or else the CPU BLAS's own, or else Netlib's.
-  static LapackBackend& of(bool wide_integers) { return all_[wide_integers ? 1 : 0]; }
+  static LapackBackend& of(bool is_ilp64) { return all_[is_ilp64 ? 1 : 0]; }
   // The guest's: the one that the settings name, or none.
-  static LapackBackend& named(bool wide_integers) { return all_[wide_integers ? 3 : 2]; }
+  static LapackBackend& named(bool is_ilp64) { return all_[is_ilp64 ? 3 : 2]; }
 
   struct Found {
     void* function;

@@ -52,19 +52,17 @@ bool is_from_0_3_27_on(FindFunction find) {
   return find(mark) != nullptr || find_anywhere(mark) != nullptr;
 }
 
-Refusal refusal_of_width(bool wide_integers) {
-  return {wide_integers ? "has 32-bit integers" : "has 64-bit integers", true};
-}
+Refusal refusal_of_width(bool is_ilp64) { return {is_ilp64 ? "has 32-bit integers" : "has 64-bit integers", true}; }
 
-Refusal vet_blas(CpuLibrary& library, bool wide_integers) {
+Refusal vet_blas(CpuLibrary& library, bool is_ilp64) {
   // The scope includes a library's dependencies, so this catches one that would only hand calls back to us.
   if (library.find("liftblas_version") != nullptr) return {"is liftblas itself, or is linked to it"};
   void* const ddot = library.find("ddot_");
   const Width width = ddot == nullptr ? Width::unclear : width_of(ddot);
   if (width == Width::unclear) return {"is not a BLAS"};
-  if ((width == Width::wide) != wide_integers) return refusal_of_width(wide_integers);
+  if ((width == Width::ilp64) != is_ilp64) return refusal_of_width(is_ilp64);
   library.path = file_holding(ddot);
-  library.blas = describe_blas([&](const char* name) { return library.find(name); }, library.path, wide_integers);
+  library.blas = describe_blas([&](const char* name) { return library.find(name); }, library.path, is_ilp64);
   for (const Routine routine : all_routines) {
     if (!library.blas.can_finish(routine))
       return {std::string("is not a complete BLAS: it lacks ") + name_of(routine.family, routine.type).c_str() + "_"};
@@ -73,7 +71,7 @@ Refusal vet_blas(CpuLibrary& library, bool wide_integers) {
 }
 
 // It may be linked to our BLAS, as Netlib's then is.
-Refusal vet_lapack(CpuLibrary& library, bool wide_integers) {
+Refusal vet_lapack(CpuLibrary& library, bool is_ilp64) {
   void* const dgetrf = library.find("dgetrf_");
   const auto leads_back = [&](const LoadedObject& object) {
     return object.is_liftblas() && NameScheme{}.is_lapack(object) &&
@@ -82,9 +80,9 @@ Refusal vet_lapack(CpuLibrary& library, bool wide_integers) {
   if (find_object(leads_back)) return {"is liftblas itself, or is linked to it"};
   const Width width = width_of_lapack(object_holding(dgetrf).value_or(LoadedObject{}));
   if (width == Width::unclear) return {"is not a LAPACK"};
-  if ((width == Width::wide) != wide_integers) return refusal_of_width(wide_integers);
+  if ((width == Width::ilp64) != is_ilp64) return refusal_of_width(is_ilp64);
   library.path = file_holding(dgetrf);
-  library.blas.wide_integers = wide_integers;
+  library.blas.is_ilp64 = is_ilp64;
   return {};
 }
 
@@ -94,7 +92,7 @@ bool can_be_unloaded(const CpuLibrary& library) {
   return destructor == nullptr || destructor == find_anywhere("gotoblas_quit");
 }
 
-std::optional<CpuLibrary> open_vetted(const std::string& file, bool wide_integers, Refusal& refusal,
+std::optional<CpuLibrary> open_vetted(const std::string& file, bool is_ilp64, Refusal& refusal,
                                       Refusal (*vet)(CpuLibrary&, bool)) {
   // RTLD_GLOBAL would let libraries loaded later bind to it instead of us, and RTLD_DEEPBIND would hide the
   // program's xerbla_ from it.
@@ -109,7 +107,7 @@ std::optional<CpuLibrary> open_vetted(const std::string& file, bool wide_integer
   }
   const LoadedObject object = object_holding(map->l_ld).value_or(LoadedObject{});
   CpuLibrary library{.object = object, .scope = Scope(object), .is_ours_alone = is_ours_alone};
-  refusal = vet(library, wide_integers);
+  refusal = vet(library, is_ilp64);
   if (refusal.text.empty()) return library;
   if (can_be_unloaded(library)) dlclose(handle);
   return {};
@@ -140,8 +138,8 @@ void CpuLibrary::point_at_handlers(FindFunction stand_in) const {
                        [&](const ImportSlot& slot) { object.redirect(slot, stand_in(slot.name)); });
 }
 
-CpuBlas describe_blas(FindFunction find, std::string_view path, bool wide_integers) {
-  CpuBlas blas{{kind_of(find, path), vector_width_of(find)}, wide_integers};
+CpuBlas describe_blas(FindFunction find, std::string_view path, bool is_ilp64) {
+  CpuBlas blas{{kind_of(find, path), vector_width_of(find)}, is_ilp64};
   // BLIS's count has 64 bits, of which the lower half will do. It is -1 until someone asks for threads.
   void* const threads =
       first_of(find, {"openblas_get_num_threads", "MKL_Get_Max_Threads", "bli_thread_get_num_threads"});
@@ -160,12 +158,12 @@ CpuBlas describe_blas(FindFunction find, std::string_view path, bool wide_intege
   return blas;
 }
 
-std::optional<CpuLibrary> open_blas(const std::string& file, bool wide_integers, Refusal& refusal) {
-  return open_vetted(file, wide_integers, refusal, vet_blas);
+std::optional<CpuLibrary> open_blas(const std::string& file, bool is_ilp64, Refusal& refusal) {
+  return open_vetted(file, is_ilp64, refusal, vet_blas);
 }
 
-std::optional<CpuLibrary> open_lapack(const std::string& file, bool wide_integers, Refusal& refusal) {
-  return open_vetted(file, wide_integers, refusal, vet_lapack);
+std::optional<CpuLibrary> open_lapack(const std::string& file, bool is_ilp64, Refusal& refusal) {
+  return open_vetted(file, is_ilp64, refusal, vet_lapack);
 }
 
 Width width_of(void* ddot) {
@@ -179,7 +177,7 @@ Width width_of(void* ddot) {
   if (dot_of(2) != 13) return Width::unclear;
   // 1 in its lower half, and negative as a whole
   const double answer = dot_of(static_cast<std::int64_t>(0xFFFF'FFFF'0000'0001));
-  return answer == 4 ? Width::narrow : answer == 0 ? Width::wide : Width::unclear;
+  return answer == 4 ? Width::lp64 : answer == 0 ? Width::ilp64 : Width::unclear;
 }
 
 bool has_usual_reals_in_gemm(void* gemm, Type type) {
@@ -213,7 +211,7 @@ Width width_of_lapack(const LoadedObject& object, NameScheme scheme) {
   std::int64_t major = -1, minor = -1, patch = -1;
   reinterpret_cast<void (*)(void*, void*, void*)>(ilaver)(&major, &minor, &patch);
   if (static_cast<std::int32_t>(major) < 3) return Width::unclear;
-  return major < 0 ? Width::narrow : Width::wide;
+  return major < 0 ? Width::lp64 : Width::ilp64;
 }
 
 }  // namespace liftblas

@@ -31,13 +31,13 @@ struct Refusal {
   bool is_for_width = false;
 };
 
-std::optional<CpuLibrary> open_blas(const std::string& file, bool wide_integers, Refusal& refusal);
-std::optional<CpuLibrary> open_lapack(const std::string& file, bool wide_integers, Refusal& refusal);
+std::optional<CpuLibrary> open_blas(const std::string& file, bool is_ilp64, Refusal& refusal);
+std::optional<CpuLibrary> open_lapack(const std::string& file, bool is_ilp64, Refusal& refusal);
 
 // What `find` offers. Routines that it lacks stay null.
-CpuBlas describe_blas(FindFunction find, std::string_view path, bool wide_integers);
+CpuBlas describe_blas(FindFunction find, std::string_view path, bool is_ilp64);
 
-enum class Width { unclear, narrow, wide };
+enum class Width { unclear, lp64, ilp64 };
 
 // Asks a BLAS's own ddot_ how it reads integers.
 Width width_of(void* ddot);

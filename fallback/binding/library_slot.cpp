@@ -7,8 +7,8 @@
 
 namespace liftblas {
 
-bool is_openblas_loaded(bool wide_integers) {
-  const std::string_view soname = wide_integers ? "libopenblas64.so.0" : "libopenblas.so.0";
+bool is_openblas_loaded(bool is_ilp64) {
+  const std::string_view soname = is_ilp64 ? "libopenblas64.so.0" : "libopenblas.so.0";
   return find_object([&](const LoadedObject& object) { return object.soname() == soname; }).has_value();
 }
 

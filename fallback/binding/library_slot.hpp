@@ -4,20 +4,20 @@
 #include <atomic>
 
 #include "fallback/binding/discovery.hpp"
-#include "system/errand.hpp"
+#include "system/loader_task.hpp"
 
 namespace liftblas {
 
-bool is_openblas_loaded(bool wide_integers);
+bool is_openblas_loaded(bool is_ilp64);
 
 class LibrarySlot {
  public:
   // `load` calls this slot's load().
-  constexpr explicit LibrarySlot(void (*load)()) : errand_(load) {}
+  constexpr explicit LibrarySlot(void (*load)()) : task_(load) {}
 
   // False while a later call should try again.
   bool settle() {
-    if (!is_settled_) errand_.run();
+    if (!is_settled_) task_.run();
     return is_settled_;
   }
   [[nodiscard]] bool is_settled() const { return is_settled_; }
@@ -30,7 +30,7 @@ class LibrarySlot {
             FunctionRef<void(std::string_view)> complain);
 
  private:
-  Errand errand_;
+  LoaderTask task_;
   std::atomic<const CpuLibrary*> library_{nullptr};
   std::atomic<bool> is_settled_{false};
 };

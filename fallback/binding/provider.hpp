@@ -4,7 +4,7 @@
 namespace liftblas {
 
 struct Provider {
-  bool wide_integers;
+  bool is_ilp64;
   // A function of the reference BLAS that is linked into it; null if that has none. Unset in a LAPACK.
   void* (*last_resort)(const char* name);
   // What a CPU library in its place would have got from the loader for an error handler, or a variable that those read;

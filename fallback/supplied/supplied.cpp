@@ -23,18 +23,18 @@ Name spelled(std::string_view pattern, Type type) {
 
 bool SymbolSearch::matches(std::string_view pattern, Type type) const { return name_ == spelled(pattern, type).data(); }
 
-void* function_for(std::atomic<void*>& cache, std::string_view pattern, Type type, bool wide_integers) {
+void* function_for(std::atomic<void*>& cache, std::string_view pattern, Type type, bool is_ilp64) {
   if (void* function = cache) return function;
-  const bool is_final = Backend::of(wide_integers).is_settled();
-  void* const function = serving_function(spelled(pattern, type).data(), wide_integers);
+  const bool is_final = Backend::of(is_ilp64).is_settled();
+  void* const function = serving_function(spelled(pattern, type).data(), is_ilp64);
   if (is_final) cache = function;
   return function;
 }
 
-void report_bad_argument(std::string_view pattern, Type type, int position, bool wide_integers) {
+void report_bad_argument(std::string_view pattern, Type type, int position, bool is_ilp64) {
   Name name = spelled(pattern, type);
   for (char& letter : name) letter = letter >= 'a' ? static_cast<char>(letter - 'a' + 'A') : letter;
-  void* const handler = Backend::of(wide_integers).provider().stand_in("xerbla_");
+  void* const handler = Backend::of(is_ilp64).provider().stand_in("xerbla_");
   const std::int64_t wide_position = position;  // reads the same as 32 bits
   reinterpret_cast<void (*)(const char*, const void*, std::size_t)>(handler)(name.data(), &wide_position,
                                                                              std::string_view(name.data()).size());
@@ -42,10 +42,10 @@ void report_bad_argument(std::string_view pattern, Type type, int position, bool
 
 }  // namespace supplied
 
-void* serving_function(const char* name, bool wide_integers) {
-  const Backend& backend = Backend::of(wide_integers);
+void* serving_function(const char* name, bool is_ilp64) {
+  const Backend& backend = Backend::of(is_ilp64);
   if (void* function = backend.own_function(name)) return function;
-  supplied::SymbolSearch search(name, wide_integers);
+  supplied::SymbolSearch search(name, is_ilp64);
   supplied::offer_adapters(search);
   supplied::offer_vector_extensions(search);
   supplied::offer_matrix_extensions(search);

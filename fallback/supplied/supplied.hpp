@@ -12,14 +12,14 @@
 namespace liftblas {
 
 // What serves a provider's export `name`: the CPU BLAS's own function, or ours, or the last resort's.
-void* serving_function(const char* name, bool wide_integers);
+void* serving_function(const char* name, bool is_ilp64);
 
 namespace supplied {
 
 // Picks, from the functions that it is offered, the one with the name that is asked for.
 class SymbolSearch {
  public:
-  SymbolSearch(std::string_view name, bool wide_integers) : name_(name), wide_integers_(wide_integers) {}
+  SymbolSearch(std::string_view name, bool is_ilp64) : name_(name), is_ilp64_(is_ilp64) {}
 
   // In `pattern`, '?' stands for the type's letter and '#' for its letters as in scnrm2 and dznrm2.
   template <class T, class Function>
@@ -32,7 +32,7 @@ class SymbolSearch {
   void for_each_type(const OfferAll& offer_all) {
     for (const Type type : {Type::s, Type::d, Type::c, Type::z}) {
       with_type(type, [&](auto number) {
-        wide_integers_ ? offer_all(number, std::int64_t{}) : offer_all(number, std::int32_t{});
+        is_ilp64_ ? offer_all(number, std::int64_t{}) : offer_all(number, std::int32_t{});
       });
     }
   }
@@ -43,7 +43,7 @@ class SymbolSearch {
   [[nodiscard]] bool matches(std::string_view pattern, Type type) const;
 
   std::string_view name_;
-  bool wide_integers_;
+  bool is_ilp64_;
   void* found_ = nullptr;
 };
 
@@ -56,10 +56,10 @@ void offer_thread_controls(SymbolSearch& search);
 void offer_error_handlers(SymbolSearch& search);
 
 // The function that serves `pattern`, as in SymbolSearch::offer(), remembered in `cache`.
-void* function_for(std::atomic<void*>& cache, std::string_view pattern, Type type, bool wide_integers);
+void* function_for(std::atomic<void*>& cache, std::string_view pattern, Type type, bool is_ilp64);
 
 // Tells the program's xerbla_, which may not return.
-void report_bad_argument(std::string_view pattern, Type type, int position, bool wide_integers);
+void report_bad_argument(std::string_view pattern, Type type, int position, bool is_ilp64);
 
 // A vector of `length` elements as BLAS addresses it: backwards from its far end if the stride is negative.
 template <class T>

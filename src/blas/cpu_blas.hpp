@@ -12,7 +12,7 @@
 namespace liftblas {
 
 struct CpuBlas : CpuTraits {
-  bool wide_integers = false;
+  bool is_ilp64 = false;
   // By index_of(). gemmtr may be missing, and any in a BLAS that is built into a program.
   std::array<void*, routine_indices> entries{};
   // gemmtr over this BLAS's gemm.
@@ -80,7 +80,7 @@ void run_on_cpu_as(const CpuBlas& blas, const Call& call) {
 
 inline void run_on_cpu(const CpuBlas& blas, const Call& call) {
   with_type(call.type, [&]<class T>(T) {
-    if (blas.wide_integers) {
+    if (blas.is_ilp64) {
       run_on_cpu_as<T, std::int64_t>(blas, call);
     } else {
       run_on_cpu_as<T, std::int32_t>(blas, call);

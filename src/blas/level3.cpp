@@ -11,7 +11,7 @@
 #include "blas/spread.hpp"
 #include "blas/verify/verifier.hpp"
 #include "gpu/route.hpp"
-#include "system/shield.hpp"
+#include "system/signal_block.hpp"
 
 namespace liftblas {
 
@@ -47,7 +47,7 @@ class Level3::TiledPlan final : public Plan {
     const std::optional<Mismatch> mismatch =
         needs_full_check_ ? verifier_->check_and_repair(operation_.blas_) : std::nullopt;
     if (!mismatch) return true;
-    const Shield shield;
+    const SignalBlock signal_block;
     std::array<char, 96> differences{};
     std::snprintf(differences.data(), differences.size(), "absolute %.3g, relative %.3g", mismatch->absolute,
                   mismatch->relative);
@@ -70,7 +70,7 @@ class Level3::TiledPlan final : public Plan {
     for (const Card& card : route_.cards)
       budgets.push_back(budget_on(card, call_, route_.host, std::ssize(route_.cards), operation_.limits_));
     tiled_ = TiledCall::fit(call_, run.engine(), budgets, memory,
-                            run.options().has_crowd ? std::optional(begun_) : std::nullopt);
+                            run.options().has_waiters ? std::optional(begun_) : std::nullopt);
     // On a card that others have filled, small blocks may cost more than they gain.
     std::vector<Card> as_found(route_.cards.begin(), route_.cards.end());
     bool is_cramped = false;

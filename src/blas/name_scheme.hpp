@@ -52,9 +52,9 @@ struct NameScheme {
 
 // MKL also exports dgemm_ as dgemm and DGEMM, dgemm_64_ as dgemm_64 and DGEMM_64, and cblas_dgemm64_ as cblas_dgemm_64.
 constexpr SymbolName usual_spelling(std::string_view name) {
-  const bool is_cblas = NameScheme::of(name).plain(name).starts_with("cblas_"), is_wide = name.ends_with("_64");
-  if (is_cblas && is_wide) name.remove_suffix(3);
-  const std::string_view ending = is_cblas ? (is_wide ? "64_" : "") : name.ends_with('_') ? "" : "_";
+  const bool is_cblas = NameScheme::of(name).plain(name).starts_with("cblas_"), is_ilp64 = name.ends_with("_64");
+  if (is_cblas && is_ilp64) name.remove_suffix(3);
+  const std::string_view ending = is_cblas ? (is_ilp64 ? "64_" : "") : name.ends_with('_') ? "" : "_";
   SymbolName letters = NameScheme{"", ending}.decorated(name);
   const auto is_small = [](char letter) { return letter >= 'a' && letter <= 'z'; };
   if (!ending.empty() && std::ranges::none_of(name, is_small)) {

@@ -20,13 +20,13 @@ struct RoutineName {
   [[nodiscard]] const char* c_str() const { return letters.data(); }
 };
 
-inline constexpr std::array<std::string_view, family_count> family_stems{"gemm", "gemmtr", "symm",  "hemm", "syrk",
+inline constexpr std::array<std::string_view, family_count> family_names{"gemm", "gemmtr", "symm",  "hemm", "syrk",
                                                                          "herk", "syr2k",  "her2k", "trmm", "trsm"};
 
 constexpr RoutineName name_of(Family family, Type type) {
   RoutineName name{{letter_of(type)}};
   std::size_t length = 1;
-  for (const char letter : family_stems[static_cast<std::size_t>(family)]) name.letters[length++] = letter;
+  for (const char letter : family_names[static_cast<std::size_t>(family)]) name.letters[length++] = letter;
   return name;
 }
 

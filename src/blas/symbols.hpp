@@ -29,9 +29,9 @@ constexpr std::optional<Level3Symbol> level3_symbol(std::string_view name) {
   // OpenBLAS's names. Its 3m variant trades accuracy for speed, which nobody is owed.
   if (name == "gemmt") name = "gemmtr";
   if (name == "gemm3m") name = "gemm";
-  for (std::size_t family = 0; family < family_stems.size(); ++family) {
+  for (std::size_t family = 0; family < family_names.size(); ++family) {
     const Routine routine{static_cast<Family>(family), static_cast<Type>(type)};
-    if (name == family_stems[family] && exists(routine.family, routine.type)) return Level3Symbol{routine, is_cblas};
+    if (name == family_names[family] && exists(routine.family, routine.type)) return Level3Symbol{routine, is_cblas};
   }
   return {};
 }

@@ -4,7 +4,7 @@
 
 #include "system/clock.hpp"
 #include "system/jump_guard.hpp"
-#include "system/shield.hpp"
+#include "system/signal_block.hpp"
 
 namespace liftblas {
 namespace {
@@ -57,7 +57,7 @@ void Transposition::run(const StridedCopy& copy, FunctionRef<void()> alone, Func
   const QuietArithmetic arithmetic;
   const JumpGuard guard([&] {
     if (owner_ != &arithmetic) return;
-    crew_.call_off();
+    pool_.call_off();
     owner_ = nullptr;
   });
   if (const void* nobody = nullptr; !owner_.compare_exchange_strong(nobody, &arithmetic)) return alone();
@@ -66,7 +66,7 @@ void Transposition::run(const StridedCopy& copy, FunctionRef<void()> alone, Func
   const auto elements = static_cast<double>(copy.count);
   const bool is_long_series = seconds_alone_ > seconds_before_sharing;
   if (is_long_series && credit_ > 0) {
-    crew_.share(copy, static_cast<int>(std::min<Index>(threads(), copy.count / least_count_a_thread)));
+    pool_.share(copy, static_cast<int>(std::min<Index>(threads(), copy.count / least_count_a_thread)));
     latest_end_ = now();
     credit_ += elements * seconds_alone_ / elements_alone_ - (latest_end_ - started);
     return;
@@ -84,7 +84,7 @@ void Transposition::run(const StridedCopy& copy, FunctionRef<void()> alone, Func
 
 void Transposition::after_fork_in_child() {
   owner_ = nullptr;
-  crew_.after_fork_in_child();
+  pool_.after_fork_in_child();
 }
 
 }  // namespace liftblas

@@ -37,7 +37,7 @@ class Transposition {
   double elements_alone_ = 0;
   // What the helpers may still cost, beyond the time that the caller would have taken alone.
   double credit_ = 0;
-  CopyCrew crew_;
+  StridedCopyPool pool_;
 };
 
 }  // namespace liftblas

@@ -28,7 +28,7 @@ liftblas_state start_gpu(Runtime& runtime) {
   return runtime.gpu().state();
 }
 
-constexpr double patience_of_release = 10;
+constexpr double release_timeout = 10;
 
 // This cannot wait for the first call: a fork that is under way misses handlers that are registered later.
 [[gnu::constructor]] void prepare() {
@@ -44,7 +44,7 @@ constexpr double patience_of_release = 10;
 
 // Later than any atexit handler, so that their calls are counted.
 [[gnu::destructor]] void report() {
-  const Shield shield;
+  const SignalBlock signal_block;
   Backend::warn_if_unsettled();
   if (const Runtime* runtime = Runtime::if_made()) runtime->log_summary();
 }
@@ -60,12 +60,12 @@ constinit const CoreApi liftblas_core{
     .is_preloaded = is_preloaded,
     .foreign_function = foreign_function,
     .bind_for_guest = bind_for_guest,
-    .call_in_vain =
+    .make_no_op_call =
         [](const char* name, void* function) {
           const std::string_view plain = NameScheme::of(name).plain(name);
-          if (const auto symbol = level3_symbol(plain)) call_in_vain(*symbol, function);
-          if (const auto symbol = copy_symbol(plain)) call_in_vain(*symbol, function);
-          if (const auto symbol = lapack::exported_as(plain)) call_in_vain(*symbol, function);
+          if (const auto symbol = level3_symbol(plain)) make_no_op_call(*symbol, function);
+          if (const auto symbol = copy_symbol(plain)) make_no_op_call(*symbol, function);
+          if (const auto symbol = lapack::exported_as(plain)) make_no_op_call(*symbol, function);
         },
     .note_first_standard_error = note_first_standard_error,
     .status =
@@ -81,7 +81,7 @@ constinit const CoreApi liftblas_core{
     .start_gpu = [] { return asking_runtime(LIFTBLAS_NOT_STARTED, start_gpu); },
     .release_gpu_memory =
         [] {
-          if (Runtime* runtime = Runtime::if_made()) runtime->gpu().release_memory(patience_of_release);
+          if (Runtime* runtime = Runtime::if_made()) runtime->gpu().release_memory(release_timeout);
         },
     .attach_ledger =
         [] {

@@ -76,7 +76,7 @@ struct CoreApi {
   // `function` is what the loader has bound `name` to, in a BLAS or LAPACK.
   Binding (*bind_for_guest)(const char* name, void* function);
   // Makes a call of `name` that has nothing to do, and is valid with integers of either width.
-  void (*call_in_vain)(const char* name, void* function);
+  void (*make_no_op_call)(const char* name, void* function);
 
   // For the guest, which is loaded before the core.
   void (*note_first_standard_error)(FileIdentity identity);

@@ -25,21 +25,21 @@ bool can_take_tiny_calls(const CpuBlas& blas, std::string_view name, Level3Symbo
 
 Binding bind_for_provider(const Provider& provider, const char* name) {
   if (provider.is_lapack) return bind_for_lapack_provider(provider, name);
-  Backend& backend = Backend::of(provider.wide_integers);
+  Backend& backend = Backend::of(provider.is_ilp64);
   backend.introduce(provider);
   const Runtime* const runtime = Runtime::if_possible();
   const bool is_final = runtime != nullptr ? backend.settle(runtime->settings().cpu_blas) : backend.note_delay();
   if (const std::optional<CopySymbol> copy = copy_symbol(name)) {
-    return {server_of(*copy, provider.wide_integers), serving_function(name, provider.wide_integers), &backend.blas(),
+    return {server_of(*copy, provider.is_ilp64), serving_function(name, provider.is_ilp64), &backend.blas(),
             CpuWay::unchanged, is_final};
   }
   const std::optional<Level3Symbol> symbol = level3_symbol(name);
-  if (!symbol) return {.function = serving_function(name, provider.wide_integers), .is_final = is_final};
+  if (!symbol) return {.function = serving_function(name, provider.is_ilp64), .is_final = is_final};
 
   const CpuBlas& blas = backend.blas();
   void* const function = backend.own_function(name);
   const bool takes_tiny_calls = function != nullptr && can_take_tiny_calls(blas, name, *symbol);
-  return {server_of(*symbol, provider.wide_integers), function, &blas,
+  return {server_of(*symbol, provider.is_ilp64), function, &blas,
           takes_tiny_calls ? CpuWay::tiny_unchanged : CpuWay::converted, is_final};
 }
 
@@ -56,14 +56,14 @@ Binding bind_for_guest(const char* name, void* function) {
   const CpuBlas* const own = blas_holding(function, scheme);
   if (const std::optional<CopySymbol> copy = copy_symbol(scheme.plain(name));
       copy && own != nullptr && has_usual_reals(function, scheme, copy->type, false))
-    return {server_of(*copy, own->wide_integers), function, own, CpuWay::unchanged, true};
+    return {server_of(*copy, own->is_ilp64), function, own, CpuWay::unchanged, true};
   if (own == nullptr || !symbol || !own->can_finish(symbol->routine) ||
       !has_usual_reals(function, scheme, symbol->routine.type, false))
     return left_alone;
 
-  Binding binding{server_of(*symbol, own->wide_integers), function, own, CpuWay::unchanged, true};
+  Binding binding{server_of(*symbol, own->is_ilp64), function, own, CpuWay::unchanged, true};
   if (const std::string& wanted = runtime->settings().cpu_blas; !wanted.empty()) {
-    Backend& backend = Backend::named(own->wide_integers);
+    Backend& backend = Backend::named(own->is_ilp64);
     binding.is_final = backend.settle(wanted);
     if (backend.has_library()) binding = {binding.serve, function, &backend.blas(), CpuWay::converted, true};
   }

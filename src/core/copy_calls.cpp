@@ -37,11 +37,11 @@ constexpr std::array servers{serve<Type::s, Int>, serve<Type::d, Int>, serve<Typ
 
 }  // namespace
 
-decltype(Binding::serve) server_of(CopySymbol symbol, bool wide_integers) {
-  return (wide_integers ? servers<std::int64_t> : servers<std::int32_t>)[static_cast<std::size_t>(symbol.type)];
+decltype(Binding::serve) server_of(CopySymbol symbol, bool is_ilp64) {
+  return (is_ilp64 ? servers<std::int64_t> : servers<std::int32_t>)[static_cast<std::size_t>(symbol.type)];
 }
 
-void call_in_vain(CopySymbol /*symbol*/, void* function) {
+void make_no_op_call(CopySymbol /*symbol*/, void* function) {
   std::int64_t none = 0;
   Words words;
   for (std::size_t index = 0; index < 5; ++index) words.set_address(index, &none);

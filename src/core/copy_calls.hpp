@@ -5,9 +5,9 @@
 
 namespace liftblas {
 
-decltype(Binding::serve) server_of(CopySymbol symbol, bool wide_integers);
+decltype(Binding::serve) server_of(CopySymbol symbol, bool is_ilp64);
 // As in CoreApi.
-void call_in_vain(CopySymbol symbol, void* function);
+void make_no_op_call(CopySymbol symbol, void* function);
 void forget_copies_in_child();
 
 }  // namespace liftblas

@@ -12,7 +12,7 @@ namespace {
 // A routine that we only watch is left alone unless there is a report to time it for.
 Binding routed(lapack::Symbol symbol, void* function, NameScheme scheme, bool is_final) {
   Runtime* const runtime = Runtime::if_made();
-  const bool is_served = symbol.is_offloaded() || (runtime != nullptr && runtime->books().is_attached());
+  const bool is_served = symbol.is_offloaded() || (runtime != nullptr && runtime->recorder().is_attached());
   const CpuBlas* const blas = is_served ? blas_under_lapack(function, scheme) : nullptr;
   return {blas == nullptr ? nullptr : server_of(symbol), function, blas, CpuWay::unchanged, is_final};
 }
@@ -34,7 +34,7 @@ void* stand_in_for_guest(const char* name) {
 
 Binding bind_for_lapack_provider(const Provider& provider, const char* name) {
   const Runtime* const runtime = Runtime::if_possible();
-  const auto [function, is_final] = LapackBackend::of(provider.wide_integers)
+  const auto [function, is_final] = LapackBackend::of(provider.is_ilp64)
                                         .find_for(provider, name, runtime == nullptr ? nullptr : &runtime->settings());
   const std::optional<lapack::Symbol> symbol = lapack::exported_as(name);
   return symbol ? routed(*symbol, function, {}, is_final) : Binding{.function = function, .is_final = is_final};
@@ -43,7 +43,7 @@ Binding bind_for_lapack_provider(const Provider& provider, const char* name) {
 Binding bind_lapack_for_guest(lapack::Symbol symbol, NameScheme scheme, void* function, const Settings& settings) {
   Binding own = routed(symbol, function, scheme, true);
   if (own.blas == nullptr || !symbol.is_offloaded() || settings.cpu_lapack.empty()) return own;
-  LapackBackend& backend = LapackBackend::named(own.blas->wide_integers);
+  LapackBackend& backend = LapackBackend::named(own.blas->is_ilp64);
   own.is_final = backend.settle(settings, stand_in_for_guest);
   void* const named = backend.find(NameScheme{"", "_"}.decorated(symbol.name()).data());
   return named == nullptr ? own : routed(symbol, named, {}, true);

@@ -44,18 +44,18 @@ bool has_what_a_query_asks(void* function, const Arguments& call) {
   return has_enough;
 }
 
-void* time_watched(Bookkeeper& books, void* function, const Arguments& call) {
+void* time_watched(CallRecorder& recorder, void* function, const Arguments& call) {
   if (call[lapack::WORK] == query || lapack::terms::longer(call) < least_watched_size) return function;
   Line shape;
   describe_sizes(call, shape);
-  Bookkeeper::Posting posting;
+  CallRecorder::OpenCall open;
   {
     const QuietArithmetic arithmetic;
-    books.begin_watched(posting, call.symbol().name(), shape.text());
+    recorder.begin_watched(open, call.symbol().name(), shape.text());
   }
   Words(call.addresses()).call(function);
   const QuietArithmetic arithmetic;
-  books.end_watched(posting);
+  recorder.end_watched(open);
   return finished();
 }
 
@@ -65,8 +65,8 @@ void* time_watched(Bookkeeper& books, void* function, const Arguments& call) {
   std::array<void*, lapack::most_arguments> addresses{};
   const std::size_t count = symbol.argument_count();
   for (std::size_t place = 0; place < count; ++place) addresses[place] = frame.address<void>(place);
-  const Arguments call(symbol, binding.blas->wide_integers, addresses);
-  if (!symbol.is_offloaded()) return time_watched(runtime->books(), binding.function, call);
+  const Arguments call(symbol, binding.blas->is_ilp64, addresses);
+  if (!symbol.is_offloaded()) return time_watched(runtime->recorder(), binding.function, call);
 
   const void* const first_matrix = call.address(lapack::A);
   if (nesting.is_nested(first_matrix, &frame)) return binding.function;
@@ -96,7 +96,7 @@ void* serve(const Binding& binding, const Frame& frame) {
   constexpr lapack::Symbol symbol = lapack::Symbol::numbered(number);
   static constexpr lapack::TinyTest tiny(symbol);
   const auto size_at = [&](lapack::Name /*size*/, std::size_t place) -> Index {
-    return binding.blas->wide_integers ? *frame.address<std::int64_t>(place) : *frame.address<std::int32_t>(place);
+    return binding.blas->is_ilp64 ? *frame.address<std::int64_t>(place) : *frame.address<std::int32_t>(place);
   };
   if (symbol.is_offloaded() && Runtime::skips_tiny_calls.load(std::memory_order_relaxed) && tiny.holds(size_at))
     return binding.function;
@@ -113,7 +113,7 @@ decltype(Binding::serve) server_of(lapack::Symbol symbol) {
   return servers[symbol.number()];
 }
 
-void call_in_vain(lapack::Symbol symbol, void* function) {
+void make_no_op_call(lapack::Symbol symbol, void* function) {
   const Arguments empty(symbol, std::array<Index, 1>{0});
   std::array<std::array<std::int64_t, 4>, lapack::most_arguments> values{};
   Words words;

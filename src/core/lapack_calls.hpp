@@ -10,6 +10,6 @@ namespace liftblas {
 decltype(Binding::serve) server_of(lapack::Symbol symbol);
 
 // As in CoreApi.
-void call_in_vain(lapack::Symbol symbol, void* function);
+void make_no_op_call(lapack::Symbol symbol, void* function);
 
 }  // namespace liftblas

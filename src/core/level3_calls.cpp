@@ -50,7 +50,7 @@ constexpr Signature signature_of(Request (* /*reader*/)(Arguments...)) {
   Call& call = request.call;
   // What the standard forbids is for the CPU BLAS to take or to report, if it has the routine.
   if (request.bad_position != 0 && binding.function == nullptr) {
-    supplied::report_bad_argument(name_of(call).c_str(), call.type, request.bad_position, binding.blas->wide_integers);
+    supplied::report_bad_argument(name_of(call).c_str(), call.type, request.bad_position, binding.blas->is_ilp64);
     return finished();
   }
   if (request.bad_position != 0) return binding.function;
@@ -125,11 +125,11 @@ const Abi& abi_of(Level3Symbol symbol) {
 
 }  // namespace
 
-decltype(Binding::serve) server_of(Level3Symbol symbol, bool wide_integers) {
-  return abi_of(symbol).servers[wide_integers ? 1 : 0];
+decltype(Binding::serve) server_of(Level3Symbol symbol, bool is_ilp64) {
+  return abi_of(symbol).servers[is_ilp64 ? 1 : 0];
 }
 
-void call_in_vain(Level3Symbol symbol, void* function) {
+void make_no_op_call(Level3Symbol symbol, void* function) {
   // The first serves as a leading dimension, a scalar and a matrix, and the second as a size.
   std::array<std::int64_t, 2> one_and_none{1, 0};
   const Signature signature = abi_of(symbol).signature;

@@ -6,9 +6,9 @@
 
 namespace liftblas {
 
-decltype(Binding::serve) server_of(Level3Symbol symbol, bool wide_integers);
+decltype(Binding::serve) server_of(Level3Symbol symbol, bool is_ilp64);
 
 // As in CoreApi.
-void call_in_vain(Level3Symbol symbol, void* function);
+void make_no_op_call(Level3Symbol symbol, void* function);
 
 }  // namespace liftblas

@@ -35,7 +35,7 @@ Runtime* Runtime::if_possible() {
   if (Runtime* runtime = if_made()) return runtime;
   Runtime* runtime = nullptr;
   try {
-    const Shield shield;
+    const SignalBlock signal_block;
     const ForkGate::Inside inside(loader_gate());
     if (can_open_files()) runtime = &make();
   } catch (const std::bad_alloc&) {
@@ -56,7 +56,7 @@ void Runtime::insist_on_gpu() {
 }
 
 void Runtime::attach_ledger() {
-  books_.attach(gpu());
+  recorder_.attach(gpu());
   apply_mode();
 }
 
@@ -83,7 +83,7 @@ Runtime& Runtime::make() {
 }
 
 void Runtime::start_server_ahead() try {
-  const Shield shield;
+  const SignalBlock signal_block;
   // These settings are not kept, since the program may change them until its first call.
   liftblas::start_server_ahead(load_settings().settings, library_folder(), false);
 } catch (const std::bad_alloc&) {
@@ -94,7 +94,7 @@ Gpu& Runtime::gpu() const {
   Gpu* current = gpu_;
   if (!current->is_inherited()) return *current;
   try {
-    const Shield shield;
+    const SignalBlock signal_block;
     GpuOptions options = current->options();
     if (current->has_started()) options.start_seconds = std::min(options.start_seconds, joining_seconds);
     // The parent's is left as it is: its locks may be held, and its threads and its ring are not here.
@@ -109,7 +109,7 @@ void Runtime::after_fork_in_child() {
   Runtime* const runtime = if_made();
   if (runtime == nullptr) return;
   runtime->gpu_.load()->after_fork_in_child();
-  runtime->books_.after_fork_in_child();
+  runtime->recorder_.after_fork_in_child();
   runtime->savings_passed_up_ = 0;
 }
 
@@ -124,20 +124,20 @@ liftblas_gpu_mode Runtime::mode() const {
 }
 
 void Runtime::apply_mode() const {
-  skips_tiny_calls = mode() != LIFTBLAS_GPU_ALWAYS && settings_.log == LogLevel::off && !books_.counts_small_calls();
+  skips_tiny_calls = mode() != LIFTBLAS_GPU_ALWAYS && settings_.log == LogLevel::off && !recorder_.counts_small_calls();
 }
 
 void Runtime::serve(const Operation& operation, const CpuTraits& cpu, const void* caller,
                     FunctionRef<void(const Decision&)> on_cpu) {
   Host host;
   double started = 0;
-  Bookkeeper::Posting posting;
+  CallRecorder::OpenCall call;
   {
     const QuietArithmetic arithmetic;
     if (settings_.log != LogLevel::off) started = now();
     host = describe_host(processor_, cpu, thread_limit(cpu));
     if (const std::optional<Profile>& profile = gpu().options().profile) profile->adjust(host, cpu);
-    books_.begin(posting, operation, host, mode());
+    recorder_.begin(call, operation, host, mode());
   }
   Decision decision;
   const Situation situation{.mode = mode(),
@@ -154,9 +154,9 @@ void Runtime::serve(const Operation& operation, const CpuTraits& cpu, const void
   if (!is_done) on_cpu(decision);
   const QuietArithmetic arithmetic;
   if (decision.reason == Reason::no_gpu && settings_.requires_gpu) insist_on_gpu();
-  books_.end(posting, operation, decision, gpu());
+  recorder_.end(call, operation, decision, gpu());
   const double seconds = started == 0 ? 0 : std::max(now() - started, 1e-9);
-  books_.add_to_totals(operation, decision.reason, seconds);
+  recorder_.add_to_totals(operation, decision.reason, seconds);
   if (settings_.log == LogLevel::calls) log_call(operation, decision, seconds);
 }
 
@@ -173,14 +173,14 @@ void Runtime::log_call(const Operation& operation, const Decision& decision, dou
 }
 
 liftblas_counters Runtime::counters() const {
-  liftblas_counters counters = counters_of(books_.totals());
+  liftblas_counters counters = counters_of(recorder_.totals());
   counters.device_bytes = static_cast<std::uint64_t>(gpu().reserved_bytes());
   return counters;
 }
 
 void Runtime::log_summary() const try {
   if (settings_.log != LogLevel::summary) return;
-  const std::string table = summary_of(books_.totals());
+  const std::string table = summary_of(recorder_.totals());
   log_line({"summary for ", program_invocation_short_name, " (process ", std::to_string(getpid()), ")",
             table.empty() ? "\n  no call was made of a routine that can go to the GPU" : table.c_str(),
             "\n  GPU: ", gpu().card_text()});

@@ -106,9 +106,9 @@ void Connection::wait_until_served(std::uint64_t count) {
     for (int spin = 0; spin < 64 && !is_served(); ++spin) __builtin_ia32_pause();
     if (is_served()) return;
     require_server();
-    // Beside rivals the server may be waiting for this core.
-    const bool spins = now() < start + (core_rivals.are_about(start) ? 20e-6 : seconds_of_spinning);
-    spins ? offer_core() : channel().server_bell.wait(is_served, seconds_between_looks);
+    // With contention for the cores, the server may be waiting for this core.
+    const bool spins = now() < start + (core_contention.is_present(start) ? 20e-6 : seconds_of_spinning);
+    spins ? yield_core() : channel().server_bell.wait(is_served, seconds_between_looks);
   }
 }
 

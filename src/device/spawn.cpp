@@ -21,7 +21,7 @@
 #include "device/protocol.hpp"
 #include "device/socket.hpp"
 #include "system/cores.hpp"
-#include "system/shield.hpp"
+#include "system/signal_block.hpp"
 
 #define LIFTBLAS_BARE [[gnu::no_sanitize_address, gnu::no_sanitize_thread, gnu::no_stack_protector]]
 
@@ -157,7 +157,7 @@ int spawn_server(const ServerAddress& address, std::optional<int> ordinal_to_war
                 environment.data(),         static_cast<long>(std::min<rlim_t>(files.rlim_cur, 1 << 20)),
                 adopts_orphans(),           executes_next};
 
-  const Shield shield;
+  const SignalBlock signal_block;
   const WidenedAffinity affinity;
   if (const pid_t earlier = staying.exchange(0); earlier != 0) waitpid(earlier, nullptr, WNOHANG | __WCLONE);
   auto* const stacks =

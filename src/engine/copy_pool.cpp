@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "system/core_rivals.hpp"
+#include "system/core_contention.hpp"
 #include "system/thread.hpp"
 
 namespace liftblas {
@@ -89,13 +89,13 @@ bool CopyPool::help() { return submitted_.pop(true); }
 
 void CopyPool::finish(const Task& task) {
   while (!task.is_done()) {
-    if (!help()) offer_core();
+    if (!help()) yield_core();
   }
 }
 
 void CopyPool::withdraw(const Task& task) {
   while (!task.is_done()) {
-    if (!offered_.pop(false)) offer_core();
+    if (!offered_.pop(false)) yield_core();
   }
 }
 
@@ -125,7 +125,7 @@ void CopyPool::wait_for_work() {
       _mm_pause();
     }
     // While the CPU BLAS's own threads spin on every core, ours may have been woken on one core together.
-    offer_core();
+    yield_core();
   }
   ++sleepers_;
   if (!has_work() && !stopping_) wait_while(work_epoch_, epoch);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "system/core_rivals.hpp"
+#include "system/core_contention.hpp"
 #include "system/text.hpp"
 
 namespace liftblas {
@@ -60,9 +60,9 @@ void Run::finish(FunctionRef<bool()> feed) {
     } else if (const double idle = now() - last_move; idle > worker_spin_seconds) {
       if (!pool.help()) nap(std::min(idle / 32, access_.is_paused() ? 5e-3 : 1e-3));
     } else if (idle > polite_seconds) {
-      // Beside rivals, the helpers may have no cores.
-      if (core_rivals.are_about(now()) && pool.help()) last_move = now();
-      offer_core();
+      // With contention, the helpers may have no cores.
+      if (core_contention.is_present(now()) && pool.help()) last_move = now();
+      yield_core();
     }
   }
 }

@@ -16,7 +16,7 @@ struct RunOptions {
   int threads = 1;  // the worker included
   liftblas_math math = LIFTBLAS_MATH_STRICT;
   bool keeps_times = false;
-  bool has_crowd = false;  // other callers want the card too
+  bool has_waiters = false;  // other callers want the card too
 };
 
 // Failures are thrown as DeviceError or std::bad_alloc, and a closed access as Cancelled. Once it is destroyed, no

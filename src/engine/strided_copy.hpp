@@ -26,7 +26,7 @@ struct StridedCopy {
 
 // Threads that share one copy after another. Each gets the same part of every copy, whose neighbours are then in its
 // cache. They spin between copies, sleep when none has come for a moment, and end soon after.
-class CopyCrew {
+class StridedCopyPool {
  public:
   static constexpr int most_threads = 16;
 
@@ -39,26 +39,26 @@ class CopyCrew {
  private:
   enum class State : std::uint8_t { idle, offered, taken };
 
-  struct alignas(128) Seat {
+  struct alignas(128) Helper {
     StridedCopy part;
     std::atomic<State> state{State::idle};
     // On a line of their own, which the caller can keep.
-    alignas(64) std::atomic<bool> is_manned{false};
-    CopyCrew* crew = nullptr;
+    alignas(64) std::atomic<bool> has_thread{false};
+    StridedCopyPool* pool = nullptr;
   };
 
-  static void* serve(void* seat);
-  void hire(Seat& seat);
-  void work_while_busy(Seat& seat);
+  static void* serve(void* helper);
+  void start_helper(Helper& helper);
+  void work_while_busy(Helper& helper);
   void wait_for_helpers() const;
 
-  std::array<Seat, most_threads - 1> seats_{};
+  std::array<Helper, most_threads - 1> helpers_{};
   std::atomic<bool> is_sharing_{false};
   std::atomic<std::size_t> wanted_helpers_{0};
   std::atomic<bool> has_sleepers_{false};
   Futex wake_ups_{0};
   std::atomic<unsigned> forks_{0};
-  std::atomic<double> next_hiring_{0};
+  std::atomic<double> next_start_{0};
 };
 
 }  // namespace liftblas

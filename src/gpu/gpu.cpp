@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "system/core_rivals.hpp"
+#include "system/core_contention.hpp"
 #include "system/log.hpp"
 
 namespace liftblas {
@@ -49,23 +49,24 @@ std::span<const Card> Gpu::cards() const {
   return has_opened_cards_ ? std::span<const Card>(cards_.rates) : std::span(&options_.first_look.card, 1);
 }
 
-std::optional<Reason> Gpu::start(double patience, Shield& shield) {
+std::optional<Reason> Gpu::start(double timeout, SignalBlock& signal_block) {
   if (state_ == LIFTBLAS_READY) return {};
   const auto job = std::make_shared<Job>();
   job->work = [this](Job& own) { return open(own); };
   job->estimate = start_up_seconds;
-  return attend(job, patience, shield);
+  return attend(job, timeout, signal_block);
 }
 
 std::optional<Reason> Gpu::run(const std::shared_ptr<Plan>& plan, SelfTest test, const Host& host, double estimate,
-                               double patience, Shield& shield) {
+                               double timeout, SignalBlock& signal_block) {
   const auto job = std::make_shared<Job>();
   job->work = [this, plan, test, host](Job& own) -> std::optional<Reason> {
     if (const std::optional<Reason> failure = open(own)) return failure;
     server_->announce_work();
-    const int crowd = turn_.crowd();
-    RunOptions options = run_options(std::min(shared_among(crowd, host).copy_threads, most_copy_threads(host)));
-    options.has_crowd = crowd > 1;
+    const int recent_callers = queue_.recent_callers();
+    RunOptions options =
+        run_options(std::min(shared_among(recent_callers, host).copy_threads, most_copy_threads(host)));
+    options.has_waiters = recent_callers > 1;
     if (!passes(test, own, options)) return Reason::no_gpu;
     if (!plan) return {};
     Run run(*engine_, own.access, options);
@@ -75,32 +76,32 @@ std::optional<Reason> Gpu::run(const std::shared_ptr<Plan>& plan, SelfTest test,
     return {};
   };
   job->estimate = estimate;
-  if (host.blas_hogs_cores) core_rivals.expect();
+  if (host.blas_hogs_cores) core_contention.expect();
   job->has_spare_core =
-      most_copy_threads(host) + 2 <= host.threads && host.copy_threads > 1 && !core_rivals.are_about(now());
-  return attend(job, patience, shield);
+      most_copy_threads(host) + 2 <= host.threads && host.copy_threads > 1 && !core_contention.is_present(now());
+  return attend(job, timeout, signal_block);
 }
 
 void Gpu::start_now(std::span<const SelfTest> tests) {
-  Shield shield;
+  SignalBlock signal_block;
   try {
-    if (start(forever, shield)) return;
-    for (const SelfTest test : tests) run(nullptr, test, {}, 0, forever, shield);
+    if (start(forever, signal_block)) return;
+    for (const SelfTest test : tests) run(nullptr, test, {}, 0, forever, signal_block);
   } catch (const std::bad_alloc&) {
     return;
   }
 }
 
-void Gpu::release_memory(double patience) {
+void Gpu::release_memory(double timeout) {
   if (state_ != LIFTBLAS_READY) return;
-  Shield shield;
+  SignalBlock signal_block;
   try {
     const auto job = std::make_shared<Job>();
     job->work = [this](Job& /*job*/) {
       leave_server();
       return std::nullopt;
     };
-    attend(job, patience, shield);
+    attend(job, timeout, signal_block);
   } catch (const std::bad_alloc&) {
     return;
   }
@@ -113,11 +114,11 @@ void Gpu::become_unavailable(GpuFault fault, std::string_view reason, bool warns
   fault_ = fault;
   state_text_ = unavailable_text_.data();
   state_ = LIFTBLAS_UNAVAILABLE;
-  turn_.interrupt();
+  queue_.interrupt();
 }
 
 void Gpu::drop(GpuFault fault, std::string_view reason) {
-  const Shield shield;
+  const SignalBlock signal_block;
   become_unavailable(fault, reason, true);
 }
 

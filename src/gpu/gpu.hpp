@@ -14,13 +14,13 @@
 
 #include "cuda/first_look.hpp"
 #include "gpu/cards.hpp"
+#include "gpu/job_queue.hpp"
 #include "gpu/operation.hpp"
-#include "gpu/turn.hpp"
-#include "system/shield.hpp"
+#include "system/signal_block.hpp"
 
 namespace liftblas {
 
-// As a patience with other callers. One whose job hangs is still not waited for.
+// As a timeout in the job queue. One whose job hangs is still not waited for.
 inline constexpr double forever = 1e18;
 
 struct GpuOptions {
@@ -68,30 +68,30 @@ class Gpu {
   // Until the start, a presumed one.
   [[nodiscard]] std::span<const Card> cards() const;
   [[nodiscard]] Index reserved_bytes() const { return obstacle() ? 0 : reserved_bytes_.load(); }
-  [[nodiscard]] double busy_seconds() const { return turn_.busy_seconds(); }
-  int join_crowd() { return turn_.join_crowd(); }
+  [[nodiscard]] double busy_seconds() const { return queue_.busy_seconds(); }
+  int count_caller_in() { return queue_.count_caller_in(); }
   // In a forked child, whose parent's threads it still counts on. The child needs one of its own.
   [[nodiscard]] bool is_inherited() const { return is_forked_ && state_ != LIFTBLAS_UNAVAILABLE; }
 
   void start_now(std::span<const SelfTest> tests);
   // It also leaves the server, until the next call.
-  void release_memory(double patience);
+  void release_memory(double timeout);
   // Gives the GPU up for good, with a warning.
   void drop(GpuFault fault, std::string_view reason);
   void after_fork_in_child() { is_forked_ = starter_ != 0; }
 
-  // These wait for up to `patience` seconds for their turn, and then for their end. They return why they did not
+  // These wait for up to `timeout` seconds in the job queue, and then for their end. They return why they did not
   // succeed. By then no thread of ours touches the caller's memory.
-  std::optional<Reason> start(double patience, Shield& shield);
+  std::optional<Reason> start(double timeout, SignalBlock& signal_block);
   std::optional<Reason> run(const std::shared_ptr<Plan>& plan, SelfTest test, const Host& host, double estimate,
-                            double patience, Shield& shield);
+                            double timeout, SignalBlock& signal_block);
 
  private:
   // On a caller's thread; in waiting.cpp.
   [[nodiscard]] bool is_forked() const;
-  std::optional<Reason> attend(const std::shared_ptr<Job>& job, double patience, Shield& shield);
-  std::optional<Reason> wait_for_turn(const std::shared_ptr<Job>& job, double patience, Shield& shield);
-  std::optional<Reason> wait_for_end(Job& job, Shield& shield);
+  std::optional<Reason> attend(const std::shared_ptr<Job>& job, double timeout, SignalBlock& signal_block);
+  std::optional<Reason> wait_in_queue(const std::shared_ptr<Job>& job, double timeout, SignalBlock& signal_block);
+  std::optional<Reason> wait_for_end(Job& job, SignalBlock& signal_block);
   std::optional<Reason> reason_to_leave();
   void wait_until_untouched(const Access& access);
 
@@ -115,7 +115,7 @@ class Gpu {
 
   const Settings& settings_;
   GpuOptions options_;
-  Turn turn_;
+  JobQueue queue_;
   Heartbeat heartbeat_;
   CopyPool pool_;
   std::atomic<liftblas_state> state_{LIFTBLAS_NOT_STARTED};

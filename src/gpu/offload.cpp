@@ -8,12 +8,12 @@ namespace {
 // Says why it did not succeed. `plan` stays null if it did not get so far.
 std::optional<Reason> run_on_gpu(Gpu& gpu, const Operation& operation, const Host& host, liftblas_gpu_mode mode,
                                  const Choice& choice, std::shared_ptr<Plan>& plan) {
-  Shield shield;
+  SignalBlock signal_block;
   try {
     const std::span<const Card> cards = gpu.cards();
     plan = operation.plan(
         {host, cards.first(std::min<std::size_t>(choice.cards, cards.size())), mode, gpu.settings().verify});
-    return gpu.run(plan, operation.self_test(), host, choice.gpu_seconds, choice.timeout, shield);
+    return gpu.run(plan, operation.self_test(), host, choice.gpu_seconds, choice.timeout, signal_block);
   } catch (const std::bad_alloc&) {
     return Reason::no_memory;
   }
@@ -42,7 +42,7 @@ bool offload(Gpu& gpu, const Operation& operation, const Host& host, Situation s
   if (means_gpu(decision.reason)) conclude(gpu, *plan, decision);
   const bool is_complete = means_gpu(decision.reason) || plan->recover();
   // A handler that jumps out of free() would leave the heap locked.
-  const Shield shield;
+  const SignalBlock signal_block;
   plan.reset();
   return is_complete;
 }

@@ -16,12 +16,12 @@ Decision decide_on_both_cards(const Gpu& gpu, const Operation& operation, const 
 
 Decision decide_among_callers(Gpu& gpu, const Operation& operation, const Host& host, Situation situation) {
   const Decision alone = decide(operation, {host, gpu.cards()}, situation);
-  // Only a call that would gain by itself counts as one of a crowd.
+  // Only a call that would gain by itself counts among those that want the GPU.
   if (alone.reason != Reason::faster || gpu.obstacle() ||
       !(situation.has_started || situation.mode == LIFTBLAS_GPU_AUTO))
     return alone;
   situation.busy_seconds = gpu.busy_seconds();
-  const int callers = gpu.join_crowd();
+  const int callers = gpu.count_caller_in();
   return callers > 1 || situation.busy_seconds > 0
              ? decide(operation, {shared_among(callers, host), gpu.cards()}, situation)
              : alone;
@@ -47,8 +47,8 @@ Choice decide_now(Gpu& gpu, const Operation& operation, const Host& host, const 
 }
 
 std::optional<Reason> wait_for_start(Gpu& gpu, double timeout) try {
-  Shield shield;
-  return gpu.start(timeout, shield);
+  SignalBlock signal_block;
+  return gpu.start(timeout, signal_block);
 } catch (const std::bad_alloc&) {
   return Reason::no_memory;
 }

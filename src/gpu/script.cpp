@@ -13,9 +13,9 @@ HostBlock packed_like(const DeviceMatrix& matrix, const void* data) {
 
 }  // namespace
 
-Script::Script(Run& run, Commitment& commitment, Type type, Index budget, Volume volume)
+Script::Script(Run& run, Rollback& rollback, Type type, Index budget, Volume volume)
     : run_(run),
-      commitment_(commitment),
+      rollback_(rollback),
       type_(type),
       budget_(budget),
       outputs_(type),
@@ -24,7 +24,7 @@ Script::Script(Run& run, Commitment& commitment, Type type, Index budget, Volume
 Script::~Script() {
   // Copies that are under way refer to the scans.
   pipeline_.finish_copies();
-  commitment_.leave(run_);
+  rollback_.leave(run_);
 }
 
 DeviceMatrix Script::scratch(Index rows, Index cols, Index size) {
@@ -100,7 +100,7 @@ void Script::fetch(const DeviceMatrix& from, void* into) {
 
 void Script::compute(Compute step) {
   check_inputs();
-  commitment_.copy_meanwhile(run_);
+  rollback_.copy_meanwhile(run_);
   step.after = pipeline_.added();
   pipeline_.compute(std::move(step));
 }
@@ -149,14 +149,14 @@ void Script::commit(const HostBlock& output, const DeviceMatrix& from) {
   check_inputs();
   // The steps go first, so that the inputs are copied while the card works.
   while (pipeline_.advance()) run_.engine().heartbeat().beat();
-  commitment_.begin(run_);
+  rollback_.begin(run_);
   if (!whole(output).empty()) pipeline_.download({output, whole(output), from, pipeline_.added(), false, &outputs_});
 }
 
 void Script::finish_commits() {
   check_inputs();
   wait();
-  commitment_.begin(run_);
+  rollback_.begin(run_);
   if (!std::isfinite(outputs_.largest())) throw Declined{Reason::unfit_input};
 }
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "engine/scan.hpp"
-#include "gpu/commitment.hpp"
 #include "gpu/operation.hpp"
+#include "gpu/rollback.hpp"
 
 namespace liftblas {
 
@@ -30,7 +30,7 @@ struct DeviceMatrix : DeviceView, Extent {
 class Script {
  public:
   // `budget` caps the card's memory.
-  Script(Run& run, Commitment& commitment, Type type, Index budget, Volume volume);
+  Script(Run& run, Rollback& rollback, Type type, Index budget, Volume volume);
   ~Script();
   Script(const Script&) = delete;
   Script& operator=(const Script&) = delete;
@@ -65,7 +65,7 @@ class Script {
   [[nodiscard]] double tiny() const { return 1 / huge(); }
 
   // Every input that commit() overwrites must be kept. The copy can be read from the first commit() on.
-  HostBlock keep(const HostBlock& input) { return commitment_.keep(run_, input); }
+  HostBlock keep(const HostBlock& input) { return rollback_.keep(run_, input); }
   // A little of the caller's memory.
   void read(void* to, const void* from, std::size_t bytes);
 
@@ -87,7 +87,7 @@ class Script {
   // Writes results, once nothing but a failure can keep the call from the GPU. Results that are not finite are one.
   void commit(const HostBlock& output, const DeviceMatrix& from);
   // Small results, and any on the caller's stack. They are written last of all.
-  void deliver(void* place, const void* value, std::size_t bytes) { commitment_.defer(place, value, bytes); }
+  void deliver(void* place, const void* value, std::size_t bytes) { rollback_.defer(place, value, bytes); }
   // Waits for all commits. What they wrote can then be read inside Run::for_each().
   void finish_commits();
 
@@ -106,7 +106,7 @@ class Script {
   liftblas_step_outcome add_step(AnyStep step);
 
   Run& run_;
-  Commitment& commitment_;
+  Rollback& rollback_;
   Type type_;
   Index budget_;
   std::deque<Input> inputs_;

@@ -5,7 +5,7 @@
 
 #include "gpu/gpu.hpp"
 #include "system/caught_signals.hpp"
-#include "system/core_rivals.hpp"
+#include "system/core_contention.hpp"
 
 namespace liftblas {
 namespace {
@@ -18,33 +18,33 @@ constexpr double longest_spin = 5e-3;
 
 }  // namespace
 
-std::optional<Reason> Gpu::attend(const std::shared_ptr<Job>& job, double patience, Shield& shield) {
-  if (const std::optional<Reason> refusal = wait_for_turn(job, patience, shield)) return refusal;
-  const std::optional<Reason> reason = wait_for_end(*job, shield);
+std::optional<Reason> Gpu::attend(const std::shared_ptr<Job>& job, double timeout, SignalBlock& signal_block) {
+  if (const std::optional<Reason> refusal = wait_in_queue(job, timeout, signal_block)) return refusal;
+  const std::optional<Reason> reason = wait_for_end(*job, signal_block);
   if (!reason) return job->failure;
   job->access.close();
   wait_until_untouched(job->access);
   return reason;
 }
 
-std::optional<Reason> Gpu::wait_for_turn(const std::shared_ptr<Job>& job, double patience, Shield& shield) {
+std::optional<Reason> Gpu::wait_in_queue(const std::shared_ptr<Job>& job, double timeout, SignalBlock& signal_block) {
   if (starter_ == 0) starter_ = getpid();
-  const double started = now(), first_crowd = turn_.crowd();
+  const double started = now(), first_callers = queue_.recent_callers();
   for (;;) {
     if (is_forked()) return Reason::forked;
     if (const std::optional<Reason> reason = obstacle()) return reason;
     if (!start_threads()) return Reason::no_memory;
-    if (turn_.try_take(job)) return {};
+    if (queue_.try_take(job)) return {};
     if (const std::optional<Reason> reason = reason_to_leave()) return reason;
     // Each further caller leaves this one less of the CPU.
-    const double left = started + patience * std::max(turn_.crowd() / first_crowd, 1.0) - now();
+    const double left = started + timeout * std::max(queue_.recent_callers() / first_callers, 1.0) - now();
     if (left <= 0) return Reason::busy;
-    turn_.wait_for_release(*job, std::min(left, poll_seconds));
-    if (shield.holds_back_signal()) shield.let_signals_in();
+    queue_.wait_for_release(*job, std::min(left, poll_seconds));
+    if (signal_block.holds_back_signal()) signal_block.let_signals_in();
   }
 }
 
-std::optional<Reason> Gpu::wait_for_end(Job& job, Shield& shield) {
+std::optional<Reason> Gpu::wait_for_end(Job& job, SignalBlock& signal_block) {
   const double started = now();
   if (job.has_spare_core && job.estimate < longest_spin) {
     spin_while(job.is_over, 0, 2 * longest_spin);
@@ -52,7 +52,7 @@ std::optional<Reason> Gpu::wait_for_end(Job& job, Shield& shield) {
     wait_while(job.is_over, 0, 2 * longest_spin);
   }
   if (job.is_over != 0) return {};
-  CaughtSignals caught(shield);
+  CaughtSignals caught(signal_block);
   for (double next_pause = started + seconds_between_pauses;;) {
     // The worker cannot end this wait, so it is a small part of the time so far.
     for (const double end = now() + poll_seconds; job.is_over == 0 && now() < end;)
@@ -60,19 +60,19 @@ std::optional<Reason> Gpu::wait_for_end(Job& job, Shield& shield) {
     if (job.is_over != 0) return {};
     if (const std::optional<Reason> reason = reason_to_leave()) return reason;
     if (now() < next_pause || !caught.has_any()) continue;
-    turn_.pause(job);
+    queue_.pause(job);
     wait_until_untouched(job.access);
     caught.make_pending();
-    shield.let_signals_in();
+    signal_block.let_signals_in();
     if (is_forked()) return Reason::forked;
-    if (!turn_.resume(job)) return Reason::busy;
+    if (!queue_.resume(job)) return Reason::busy;
     next_pause = now() + seconds_between_pauses;
   }
 }
 
 std::optional<Reason> Gpu::reason_to_leave() {
   if (is_hung_) return Reason::device_error;
-  if (turn_.silence(heartbeat_.beats()) <= options_.hang_seconds + options_.hang_estimates * turn_.estimate())
+  if (queue_.silence(heartbeat_.beats()) <= options_.hang_seconds + options_.hang_estimates * queue_.estimate())
     return {};
   is_hung_ = true;
   drop(GpuFault::other, "the device has stopped answering");
@@ -83,7 +83,7 @@ std::optional<Reason> Gpu::reason_to_leave() {
 // The worker may be stuck, and there may be no copy thread.
 void Gpu::wait_until_untouched(const Access& access) {
   while (!access.is_empty() && !is_forked()) {
-    if (!pool_.help()) offer_core();
+    if (!pool_.help()) yield_core();
   }
 }
 

@@ -43,19 +43,19 @@ bool Gpu::start_threads() {
 // A thread of its own, since the worker may be waiting for the server.
 void Gpu::watch() {
   for (wait_while(is_watch_over_, 0, 1); is_watch_over_ == 0; wait_while(is_watch_over_, 0, 1)) {
-    turn_.tick();
+    queue_.tick();
     if (is_program_gone()) std::exit(0);
   }
 }
 
 void Gpu::serve() {
   double latest_job = 0;
-  for (bool spins = false; state_ != LIFTBLAS_UNAVAILABLE || !turn_.close();) {
+  for (bool spins = false; state_ != LIFTBLAS_UNAVAILABLE || !queue_.close();) {
     const double due = latest_job + (reserved_bytes_ > 0 ? options_.idle_seconds : options_.leaving_seconds);
     const double seconds = !server_                ? 3600
                            : has_exclusive(cards_) ? seconds_between_looks_for_cuda
                                                    : std::max(due - now(), 0.01);
-    const std::shared_ptr<Job> job = turn_.wait_for_job(seconds, std::exchange(spins, false));
+    const std::shared_ptr<Job> job = queue_.wait_for_job(seconds, std::exchange(spins, false));
     if (!job && server_) {
       if (reserved_bytes_ > 0 && now() >= due) release_idle_memory();
       if (now() >= latest_job + options_.leaving_seconds || is_in_programs_way()) leave_server();
@@ -67,7 +67,7 @@ void Gpu::serve() {
     if (engine_ && !has_leftovers && server_->should_yield_memory()) engine_->release_memory();
     reserved_bytes_ = engine_ ? engine_->reserved_bytes() : 0;
     if (!has_leftovers) heartbeat_.beat();
-    turn_.release(has_leftovers);
+    queue_.release(has_leftovers);
     job->is_over = 1;
     wake(job->is_over);
     latest_job = now();
@@ -89,14 +89,14 @@ void Gpu::leave_server() {
   reserved_bytes_ = 0;
 }
 
-// Callers need not wait for their turn meanwhile, since this is no job.
+// Callers need not wait in the queue meanwhile, since this is no job.
 void Gpu::release_idle_memory() {
   try {
-    engine_->clear_leftovers([&] { return turn_.is_taken() || state_ == LIFTBLAS_UNAVAILABLE; });
+    engine_->clear_leftovers([&] { return queue_.is_taken() || state_ == LIFTBLAS_UNAVAILABLE; });
   } catch (const DeviceError& error) {
     note_failure(error);
   }
-  if (engine_->has_leftovers() || turn_.is_taken()) return;
+  if (engine_->has_leftovers() || queue_.is_taken()) return;
   engine_->release_memory();
   reserved_bytes_ = 0;
 }

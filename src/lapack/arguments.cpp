@@ -25,8 +25,8 @@ void Arguments::take_values(const ValueOf& value_of) {
   places_[INFO] = static_cast<std::uint8_t>(symbol_.for_each_parameter(take) + 1);
 }
 
-Arguments::Arguments(Symbol symbol, bool wide_integers, std::span<void* const> addresses)
-    : Scalars{symbol.type}, symbol_(symbol), wide_integers_(wide_integers) {
+Arguments::Arguments(Symbol symbol, bool is_ilp64, std::span<void* const> addresses)
+    : Scalars{symbol.type}, symbol_(symbol), is_ilp64_(is_ilp64) {
   std::ranges::copy(addresses, addresses_.begin());
   take_values([&](const Parameter& parameter, std::size_t place) -> Index {
     if (parameter.words() == 2) return integer_at(addresses[place + 1]);
@@ -114,13 +114,13 @@ bool Arguments::has_ample_workspaces() const {
 }
 
 Index Arguments::size_of(Element element) const {
-  if (element == Element::integer) return wide_integers_ ? 8 : 4;
+  if (element == Element::integer) return is_ilp64_ ? 8 : 4;
   return element_size(element == Element::real ? real_type(type) : type);
 }
 
 Index Arguments::integer_at(const void* address, Index index) const {
-  return wide_integers_ ? static_cast<const std::int64_t*>(address)[index]
-                        : static_cast<const std::int32_t*>(address)[index];
+  return is_ilp64_ ? static_cast<const std::int64_t*>(address)[index]
+                   : static_cast<const std::int32_t*>(address)[index];
 }
 
 double Arguments::stored_number(Name name) const {

@@ -11,7 +11,7 @@ namespace liftblas::lapack {
 class Arguments : public Scalars {
  public:
   // Reads a call as Fortran makes it.
-  Arguments(Symbol symbol, bool wide_integers, std::span<void* const> addresses);
+  Arguments(Symbol symbol, bool is_ilp64, std::span<void* const> addresses);
   // A call without data. `sizes` and `options` are the routine's own, in its order. The last size stands for any that
   // are missing, and missing options get their usual letters.
   Arguments(Symbol symbol, std::span<const Index> sizes, std::string_view options = "");
@@ -53,7 +53,7 @@ class Arguments : public Scalars {
   [[nodiscard]] Index integer_at(const void* address, Index index = 0) const;
 
   Symbol symbol_;
-  bool wide_integers_ = false;
+  bool is_ilp64_ = false;
   std::array<void*, most_arguments> addresses_{};
   // From 1.
   std::array<std::uint8_t, name_count> places_{};

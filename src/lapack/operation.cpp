@@ -1,7 +1,7 @@
 #include "lapack/operation.hpp"
 
 #include "lapack/sample.hpp"
-#include "system/shield.hpp"
+#include "system/signal_block.hpp"
 
 namespace liftblas::lapack {
 namespace {
@@ -32,7 +32,7 @@ class RoutinePlan final : public Plan {
     const auto bytes = [&](auto side) {
       return static_cast<Index>(elements_moved(arguments_, side)) * element_size(arguments_.type);
     };
-    Solver solver(run, commitment_, arguments_, budget_, {bytes(&Arguments::input), bytes(&Arguments::output)}, trust_);
+    Solver solver(run, rollback_, arguments_, budget_, {bytes(&Arguments::input), bytes(&Arguments::output)}, trust_);
     try {
       with_routine(arguments_, [&](const Routine& routine) { routine.run(solver); });
     } catch (const WrongResult& wrong) {
@@ -44,16 +44,16 @@ class RoutinePlan final : public Plan {
     solver.finish_commits();
     solver.deliver_integer(INFO, 0);
     redone_ = solver.redone();
-    commitment_.end(run);
+    rollback_.end(run);
   }
 
   bool recover() override {
-    commitment_.has_ended() ? commitment_.write_deferred() : commitment_.restore_inputs();
-    return commitment_.has_ended();
+    rollback_.has_ended() ? rollback_.write_deferred() : rollback_.restore_inputs();
+    return rollback_.has_ended();
   }
 
   bool conclude(Line& complaint) override {
-    if (commitment_.has_ended()) return recover();
+    if (rollback_.has_ended()) return recover();
     const QuietArithmetic arithmetic;
     complaint << name() << " (its residual is " << static_cast<Index>(std::min(1e18, excess_))
               << " times what rounding explains)";
@@ -66,7 +66,7 @@ class RoutinePlan final : public Plan {
   Arguments arguments_;
   Index budget_;
   Trust trust_;
-  Commitment commitment_;
+  Rollback rollback_;
   double excess_ = 0;
   std::optional<Reason> redone_;
 };

@@ -29,7 +29,7 @@ Term Pencil::reduced() const {
     solver_.multiply(Side::left, lower_factor(Op::adjoint), plain);
     solver_.multiply(Side::right, lower_factor(Op::none), plain);
   }
-  solver_.require_tame(plain);
+  solver_.require_safe_range(plain);
   // Its errors amount to a small change of A only if both triangles count.
   const Script::Temporaries temporaries(solver_);
   solver_.multiply(Op::adjoint, solver_.copy_of(plain), Op::none, solver_.identity(plain.rows, plain.rows), plain,

@@ -22,8 +22,8 @@ std::vector<std::byte> as_bytes_of(Type type, std::span<const Number> numbers) {
 
 }  // namespace
 
-Solver::Solver(Run& run, Commitment& commitment, const Arguments& arguments, Index budget, Volume volume, Trust trust)
-    : Script(run, commitment, arguments.type, budget, volume), arguments_(arguments), trust_(trust) {
+Solver::Solver(Run& run, Rollback& rollback, const Arguments& arguments, Index budget, Volume volume, Trust trust)
+    : Script(run, rollback, arguments.type, budget, volume), arguments_(arguments), trust_(trust) {
   arguments.for_each([&](const Parameter& parameter) {
     if (parameter.is_operand() && parameter.read.rows(arguments) > 0 && parameter.written.rows(arguments) > 0)
       before_.emplace(parameter.name, keep(arguments.input(parameter.name)));
@@ -133,7 +133,7 @@ DeviceMatrix Solver::mirrored(const Term& triangle) {
   return square;
 }
 
-void Solver::require_tame(const DeviceMatrix& matrix) {
+void Solver::require_safe_range(const DeviceMatrix& matrix) {
   const Temporaries temporaries(*this);
   std::vector<Number> weights(static_cast<std::size_t>(matrix.cols));
   for (Index i = 0; i < matrix.cols; ++i) weights[i] = 1 + static_cast<double>(i * 37 % 64) / 64;

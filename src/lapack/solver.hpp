@@ -46,7 +46,7 @@ struct Trust {
 class Solver : public Script {
  public:
   // Starts the copies of all inputs that the call overwrites.
-  Solver(Run& run, Commitment& commitment, const Arguments& arguments, Index budget, Volume volume, Trust trust);
+  Solver(Run& run, Rollback& rollback, const Arguments& arguments, Index budget, Volume volume, Trust trust);
 
   using Script::commit;
   using Script::upload;
@@ -81,8 +81,9 @@ class Solver : public Script {
 
   // The whole of a Hermitian matrix.
   DeviceMatrix mirrored(const Term& triangle);
-  // Declines the call unless a matrix that was computed on the card is as tame as an input must be.
-  void require_tame(const DeviceMatrix& matrix);
+  // Declines the call unless a matrix that was computed on the card is as far from overflow and underflow as an input
+  // must be.
+  void require_safe_range(const DeviceMatrix& matrix);
 
   // Of a column or a row, whose elements are of the routine's type or real. Declines the call unless they are finite.
   std::vector<Number> fetch_numbers(const DeviceMatrix& vector);

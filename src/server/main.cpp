@@ -28,7 +28,7 @@ int main(int argc, char** argv) try {
   prctl(PR_SET_TIMERSLACK, 5000);
   setenv("CUDA_MODULE_LOADING", "LAZY", 0);
   // Any thread beside ours may be an idle one of the program's OpenBLAS.
-  core_rivals.expect();
+  core_contention.expect();
 
   server::CardPool pool(folder_of(file_holding(build_name.data())), argv[1]);
   server::Lobby lobby(pool, Process::named(argv[2]), seconds_until_idle_server_ends);

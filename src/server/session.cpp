@@ -115,9 +115,9 @@ void Session::serve(Interpreter& interpreter) {
       server_.progress.fetch_add(1, std::memory_order_relaxed);
       last_move = now();
     } else if (idle < (interpreter.awaits_events() ? seconds_of_polling : seconds_of_spinning) &&
-               !core_rivals.are_about(now())) {
+               !core_contention.is_present(now())) {
       for (int spin = 0; spin < 16 && !has_request(); ++spin) __builtin_ia32_pause();
-      if (idle > 20e-6) offer_core();
+      if (idle > 20e-6) yield_core();
     } else if (interpreter.awaits_events()) {
       channel.client_bell.wait(has_request, std::clamp(idle / 32, 10e-6, 1e-3));
     } else {

@@ -7,7 +7,7 @@
 #include <atomic>
 
 #include "system/futex.hpp"
-#include "system/shield.hpp"
+#include "system/signal_block.hpp"
 
 namespace liftblas {
 
@@ -29,9 +29,9 @@ class ForkGate {
       ++insiders_;
       const std::uint32_t forks = forks_;
       if (forks == 0 || (deadline > 0 && now() > deadline)) break;
-      if (deadline == 0) deadline = now() + patience;
+      if (deadline == 0) deadline = now() + timeout;
       step_back();
-      wait_while(forks_, forks, patience);
+      wait_while(forks_, forks, timeout);
     }
     ++admitted_;
     latest_insider_.store(pthread_self(), std::memory_order_relaxed);
@@ -54,8 +54,8 @@ class ForkGate {
     ++forks_;
     // NVIDIA's driver itself forks while it starts.
     if (is_empty() || is_stuck_ || latest_insider_ == pthread_self()) return;
-    const Shield shield;
-    const double deadline = now() + patience;
+    const SignalBlock signal_block;
+    const double deadline = now() + timeout;
     for (std::uint32_t insiders = insiders_; insiders > 0; insiders = insiders_) {
       if (now() > deadline) return note_stuck();
       wait_while(insiders_, insiders, 0.01);
@@ -76,7 +76,7 @@ class ForkGate {
   }
 
  private:
-  static constexpr double patience = 3;
+  static constexpr double timeout = 3;
 
   void step_back() {
     --insiders_;

@@ -21,7 +21,7 @@ void guard_against_forks(const ForkHandlers& others);
 // What that registers. It may run twice for one fork.
 extern const ForkHandlers fork_handlers;
 
-// Whether this process was forked in the middle of an errand, so that its loader may hold half a library.
+// Whether this process was forked in the middle of a LoaderTask, so that its loader may hold half a library.
 bool is_loader_broken();
 
 }  // namespace liftblas

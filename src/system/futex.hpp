@@ -11,7 +11,7 @@
 #include <cstdint>
 
 #include "system/clock.hpp"
-#include "system/core_rivals.hpp"
+#include "system/core_contention.hpp"
 
 namespace liftblas {
 
@@ -29,7 +29,7 @@ inline void wait_while(const Futex& futex, std::uint32_t value, double seconds) 
 
 // Quicker to notice a change than a wake-up, at the price of a core. False if there has been none.
 inline bool spin_while(const Futex& futex, std::uint32_t value, double seconds) {
-  for (const double deadline = now() + seconds; now() < deadline; offer_core()) {
+  for (const double deadline = now() + seconds; now() < deadline; yield_core()) {
     for (int spin = 0; spin < 64; ++spin, __builtin_ia32_pause()) {
       if (futex != value) return true;
     }

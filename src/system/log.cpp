@@ -12,7 +12,7 @@
 #include <optional>
 #include <span>
 
-#include "system/shield.hpp"
+#include "system/signal_block.hpp"
 
 namespace liftblas {
 namespace {
@@ -72,12 +72,12 @@ void write_line(bool is_warning, std::initializer_list<std::string_view> parts) 
     if (count + 1 < pieces.size()) add(part);
   }
   add("\n");
-  Shield shield;
+  SignalBlock signal_block;
   if (const char* path = log_path; path != nullptr && (append(path, std::span(pieces).first(count)) || !is_warning))
     return;
   if (!has_standard_error()) return;
   // A pager may leave the pipe full for as long as it likes.
-  for (pollfd room{STDERR_FILENO, POLLOUT}; poll(&room, 1, 50) == 0;) shield.let_signals_in();
+  for (pollfd room{STDERR_FILENO, POLLOUT}; poll(&room, 1, 50) == 0;) signal_block.let_signals_in();
   write_quietly(STDERR_FILENO, std::span(pieces).first(count));
 }
 

@@ -1,12 +1,12 @@
 #include "system/thread.hpp"
 
 #include "system/cores.hpp"
-#include "system/shield.hpp"
+#include "system/signal_block.hpp"
 
 namespace liftblas {
 
 std::optional<pthread_t> start_thread(const char* name, void* (*body)(void*), void* argument) {
-  const Shield shield;
+  const SignalBlock signal_block;
   const WidenedAffinity affinity;
   pthread_t thread{};
   // The program may have made the default small, and a module's libraries need more than 64 KiB.

@@ -47,7 +47,7 @@ std::vector<std::string> routines_in(const BenchOptions& options) {
   };
   for (const std::string& given : options.routines) {
     const std::string name = lower_case(given);
-    if (std::ranges::count(family_stems, name) == 0 && std::ranges::count(lapack_names(), name) == 0) {
+    if (std::ranges::count(family_names, name) == 0 && std::ranges::count(lapack_names(), name) == 0) {
       add(name);
     } else {
       for (const std::string& type : options.types) add(type + name);

@@ -121,7 +121,7 @@ int list_routines() {
   for (int type = 0; type < type_count; ++type) {
     for (int family = 0; family < family_count; ++family) {
       if (exists(static_cast<Family>(family), static_cast<Type>(type)))
-        std::cout << letter_of(static_cast<Type>(type)) << family_stems[family] << "\n";
+        std::cout << letter_of(static_cast<Type>(type)) << family_names[family] << "\n";
     }
     for (std::size_t row = 0; row < lapack::offloaded_rows; ++row)
       std::cout << lapack::Symbol{row, static_cast<Type>(type)}.name() << "\n";

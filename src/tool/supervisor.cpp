@@ -78,10 +78,10 @@ class Witness {
 
   void testify() const {
     // A batch system signals a job's processes one by one.
-    const timespec patience = to_timespec(0.03);
+    const timespec timeout = to_timespec(0.03);
     for (int signal = 0; recv(socket_, &signal, sizeof signal, 0) > 0;) {
       const sigset_t wanted = set_of(signal);
-      const bool is_pending = sigtimedwait(&wanted, nullptr, &patience) == signal;
+      const bool is_pending = sigtimedwait(&wanted, nullptr, &timeout) == signal;
       send(socket_, &is_pending, sizeof is_pending, MSG_NOSIGNAL);
     }
   }

@@ -144,13 +144,13 @@ TEST(InProcess, AnIdleProgramUsesNoProcessorAndGivesMemoryBack) { EXPECT_TRUE(su
 
 TEST(InProcess, APinnedFirstCallerDoesNotPinTheRest) { EXPECT_TRUE(succeeds("scenario pinned_first_caller")); }
 
-TEST(InProcess, CallsWithWideIntegersPassToTheirOwnBlas) {
+TEST(InProcess, Ilp64CallsPassToTheirOwnBlas) {
   const std::string preloaded = "LD_LIBRARY_PATH=$SYSTEM/blas64:$LD_LIBRARY_PATH LD_PRELOAD=$LIB/libblas.so.3 ";
   EXPECT_TRUE(succeeds(preloaded + "wide-program", {}, {"liftblas"}));
   EXPECT_TRUE(succeeds(preloaded + "host $LIB/libblas.so.3 $TESTS/libwide-library.so", {"m=96"}, {"m=80"}));
 }
 
-TEST(InProcess, ABlasWithWideIntegersMayBeUnloadedAndLoadedElsewhere) {
+TEST(InProcess, AnIlp64BlasMayBeUnloadedAndLoadedElsewhere) {
   const Outcome outcome =
       shell("LD_PRELOAD=$LIB/libblas.so.3 loader repeat=6 now=$TESTS/libwide-caller.so run=64 close");
   EXPECT_EQ(outcome.status, 0);

@@ -52,7 +52,7 @@ TEST(Netlib, LevelThreePassesOnTheDevice) {
   expect_testers_pass("blas", "LIFTBLAS_GPU=always LIFTBLAS_SIM_DELAY=-1", 3);
 }
 
-TEST(SimulatedNetlib, WideIntegerTestersPass) {
+TEST(SimulatedNetlib, Ilp64TestersPass) {
   for (const int level : {1, 2, 3}) expect_testers_pass("blas64", "LIFTBLAS_GPU=auto", level);
   expect_testers_pass("blas64", "LIFTBLAS_GPU=auto LIFTBLAS_LOG=off", 3);
   expect_testers_pass("blas64", "LIFTBLAS_GPU=always LIFTBLAS_SIM_DELAY=-1", 3);

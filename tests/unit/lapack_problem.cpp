@@ -97,7 +97,7 @@ void call_netlib(const Arguments& call) {
 // The arguments in memory.
 class LapackProblem::Image {
  public:
-  Image(const LapackProblem& problem, bool wide_integers) : call_(lay_out(problem, wide_integers)) {
+  Image(const LapackProblem& problem, bool is_ilp64) : call_(lay_out(problem, is_ilp64)) {
     call_.for_each([&](const Parameter& operand) {
       if (!operand.is_operand()) return;
       const HostBlock input = call_.input(operand.name);
@@ -134,7 +134,7 @@ class LapackProblem::Image {
   }
 
  private:
-  Arguments lay_out(const LapackProblem& problem, bool wide_integers) {
+  Arguments lay_out(const LapackProblem& problem, bool is_ilp64) {
     const Arguments& shape = problem.shape_;
     std::array<void*, lapack::most_arguments> addresses{};
     std::ranges::transform(scalars_, addresses.begin(), [](Index& scalar) { return &scalar; });
@@ -145,13 +145,12 @@ class LapackProblem::Image {
         addresses[place] = scratch_.emplace_back(16 * std::max<Index>(shape[lapack::WORK], 1 << 15)).data();
       if (!parameter.is_operand()) return;
       const auto [rows, cols] = extent_of(shape, parameter.name);
-      const Index size =
-          shape.size_of(parameter.element) * (parameter.element == Element::integer && wide_integers ? 2 : 1);
+      const Index size = shape.size_of(parameter.element) * (parameter.element == Element::integer && is_ilp64 ? 2 : 1);
       addresses[place] =
           memory_.try_emplace(parameter.name, cols == 0 ? 0 : (value * (cols - 1) + rows) * size).first->second.data();
     });
     scalars_[info] = -99;
-    return {shape.symbol(), wide_integers, addresses};
+    return {shape.symbol(), is_ilp64, addresses};
   }
 
   std::array<Index, lapack::most_arguments> scalars_{};
@@ -161,7 +160,7 @@ class LapackProblem::Image {
 };
 
 LapackProblem::LapackProblem(LapackRoutine routine, const LapackShape& shape, std::uint64_t seed, const Change& change)
-    : shape_(valid_call(routine, shape)), wide_integers_(shape.wide_integers), padding_(static_cast<Index>(seed % 3)) {
+    : shape_(valid_call(routine, shape)), is_ilp64_(shape.is_ilp64), padding_(static_cast<Index>(seed % 3)) {
   const lapack::Sample sample(shape_, lapack::Contents::scrambled, seed);
   shape_.for_each([&](const Parameter& operand) {
     const Extent extent = operand.is_operand() ? shape_.input(operand.name) : Extent{};
@@ -171,7 +170,7 @@ LapackProblem::LapackProblem(LapackRoutine routine, const LapackShape& shape, st
       inputs_[operand.name].push_back(change ? change(operand.name, row, col, value) : value);
     }
   });
-  first_ = std::make_unique<Image>(*this, wide_integers_);
+  first_ = std::make_unique<Image>(*this, is_ilp64_);
   expected_ = std::make_unique<Image>(*this, false);
   expected_->run_on_cpu();
 }
@@ -179,7 +178,7 @@ LapackProblem::LapackProblem(LapackRoutine routine, const LapackShape& shape, st
 LapackProblem::~LapackProblem() = default;
 
 Reason LapackProblem::run(Rig& gpu, long failing_allocation, Index most_trusted_elements) {
-  actual_ = std::make_unique<Image>(*this, wide_integers_);
+  actual_ = std::make_unique<Image>(*this, is_ilp64_);
   const Arguments& call = actual_->call();
   if (!is_valid(call)) throw std::logic_error("a valid call is taken for a bad one: " + text());
   const Host host = describe_host({.threads = 2}, netlib(), 2);
@@ -191,7 +190,7 @@ Reason LapackProblem::run(Rig& gpu, long failing_allocation, Index most_trusted_
   has_met_failing_allocation_ = allocations_left_to_all.exchange(-1) <= 0;
   if (is_from_gpu_) with_routine(call, [](const lapack::Routine& routine) { routine.finish(); });
   actual_->protect_inputs(PROT_READ | PROT_WRITE);
-  if (!is_from_gpu_ && !wide_integers_) actual_->run_on_cpu();
+  if (!is_from_gpu_ && !is_ilp64_) actual_->run_on_cpu();
   return decision.reason;
 }
 
@@ -214,8 +213,8 @@ std::string LapackProblem::mistake_in(const Parameter& operand, bool ignores_sig
       largest = std::max(largest, std::abs(number_at(expected_->call(), operand, i % rows, i / rows)));
   }
   const double limit = 2000 * (is_single(call.type) ? 0x1p-24 : 0x1p-53) * largest;
-  // This Netlib has narrow integers. With wide ones, a call that is left to the CPU must have its inputs still.
-  const bool has_run = is_from_gpu_ || !wide_integers_;
+  // This Netlib is LP64. With ILP64, a call that is left to the CPU must have its inputs still.
+  const bool has_run = is_from_gpu_ || !is_ilp64_;
   for (Index col = 0; col < cols; ++col) {
     for (Index row = 0; row < (col + 1 < cols ? output.ld : rows); ++row) {
       const auto is_as_in = [&](const Image& other) {
@@ -243,7 +242,7 @@ std::string LapackProblem::mistake_in(const Parameter& operand, bool ignores_sig
 }
 
 std::string LapackProblem::mistake(bool ignores_signs) const {
-  if ((is_from_gpu_ || !wide_integers_) && info() != expected_->call().stored_integer(lapack::INFO))
+  if ((is_from_gpu_ || !is_ilp64_) && info() != expected_->call().stored_integer(lapack::INFO))
     return text() + ": INFO is " + std::to_string(info());
   std::string found;
   shape_.for_each([&](const Parameter& operand) {

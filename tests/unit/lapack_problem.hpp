@@ -20,7 +20,7 @@ struct LapackShape {
   std::string options;
   // In the routine's order, and then NB. They are made valid, and any that it does not need are ignored.
   std::array<Index, 3> sizes{};
-  bool wide_integers = false;
+  bool is_ilp64 = false;
 };
 
 // A row of the table.
@@ -67,7 +67,7 @@ class LapackProblem {
   [[nodiscard]] std::string mistake_in(const lapack::Parameter& operand, bool ignores_signs) const;
 
   lapack::Arguments shape_;
-  bool wide_integers_;
+  bool is_ilp64_;
   Index padding_;
   std::map<Name, std::vector<Number>> inputs_;
   std::unique_ptr<Image> first_;

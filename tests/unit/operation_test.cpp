@@ -46,7 +46,7 @@ class FlipPlan final : public Plan {
 
   void run(Run& run) override {
     const Index n = flip_.order;
-    Script script(run, commitment_, Type::d, budget_, {});
+    Script script(run, rollback_, Type::d, budget_, {});
     script.keep(flip_.block(flip_.a));
     const DeviceMatrix a = script.upload(flip_.block(flip_.a));
     const DeviceMatrix flipped = script.scratch(n, n), gram = script.scratch(n, n);
@@ -59,12 +59,12 @@ class FlipPlan final : public Plan {
     script.commit(flip_.block(flip_.gram), gram);
     script.deliver(&flip_.trace, &trace, sizeof trace);
     script.finish_commits();
-    commitment_.end(run);
+    rollback_.end(run);
   }
 
   bool recover() override {
-    commitment_.has_ended() ? commitment_.write_deferred() : commitment_.restore_inputs();
-    return commitment_.has_ended();
+    rollback_.has_ended() ? rollback_.write_deferred() : rollback_.restore_inputs();
+    return rollback_.has_ended();
   }
 
   bool conclude(Line& /*complaint*/) override { return recover(); }
@@ -72,7 +72,7 @@ class FlipPlan final : public Plan {
  private:
   Flip& flip_;
   Index budget_;
-  Commitment commitment_;
+  Rollback rollback_;
 };
 
 bool passes_self_test(int /*variant*/, Engine& engine, Access& access, const RunOptions& options) {

@@ -22,13 +22,13 @@ class Callers {
   }
 
   // Returns the bytes that went up to the simulated device.
-  Index run_next(bool has_crowd = true) {
+  Index run_next(bool has_waiters = true) {
     const std::unique_ptr<Plan> plan = std::move(waiting_.front());
     waiting_.pop_front();
     engine_.clear_leftovers([] { return false; });
     simulated().uploaded_bytes = 0;
     Access access;
-    Run run(engine_, access, {.threads = 2, .has_crowd = has_crowd});
+    Run run(engine_, access, {.threads = 2, .has_waiters = has_waiters});
     plan->run(run);
     return simulated().uploaded_bytes;
   }
@@ -149,11 +149,11 @@ TEST_F(HeldFactor, IsLostToAReleaseOrAFailure) {
   EXPECT_EQ(problem_.mistake(), "");
 }
 
-TEST_F(HeldFactor, TakesNoMemoryWithoutACrowdOrWithoutRoom) {
-  for (const bool has_crowd : {false, true}) {
-    Callers callers(has_crowd ? factor_bytes : 64 << 20);
+TEST_F(HeldFactor, TakesNoMemoryWithoutWaitersOrWithoutRoom) {
+  for (const bool has_waiters : {false, true}) {
+    Callers callers(has_waiters ? factor_bytes : 64 << 20);
     callers.begin(strip(0));
-    callers.run_next(has_crowd);
+    callers.run_next(has_waiters);
     EXPECT_FALSE(callers.engine().device(0).store().evict_oldest());
   }
 }
@@ -203,7 +203,7 @@ TEST_F(HeldFactor, IsSharedByThreadsThatQueueForTheGpu) {
       while (simulated().blocked_threads == 0) nap(1e-3);
     }
     // That counts the one who asks.
-    while (gpu.join_crowd() < 5) nap(1e-3);
+    while (gpu.count_caller_in() < 5) nap(1e-3);
     simulated().block_for = 0;
   }
   EXPECT_LT(simulated().uploaded_bytes, 4 * (factor_bytes + strip_bytes));

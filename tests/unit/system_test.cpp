@@ -8,7 +8,7 @@
 #include "fallback/binding/library.hpp"
 #include "router/hardware.hpp"
 #include "system/cgroups.hpp"
-#include "system/core_rivals.hpp"
+#include "system/core_contention.hpp"
 #include "system/cores.hpp"
 #include "system/local_rank.hpp"
 #include "tests/support/scratch.hpp"
@@ -49,34 +49,34 @@ TEST(HostMemory, TheTightestCgroupLimitCountsAndFileCacheIsFree) {
 
 TEST(Cores, RanksShareThem) { EXPECT_EQ(available_cores({.ranks = 1024}).threads, 1); }
 
-TEST(CoreRivals, AreAssumedFromTheThirdLongLossOfACoreAndForASecondAtMost) {
-  CoreRivals rivals;
-  rivals.expect();
-  for (int offer = 0; offer < 100; ++offer) rivals.note_offer(100, 100.0005);
-  rivals.note_offer(100, 100.004);
-  rivals.note_offer(100, 100.004);
-  EXPECT_FALSE(rivals.are_about(100.005));
-  rivals.note_offer(100.004, 100.008);
-  EXPECT_TRUE(rivals.are_about(100.009));
-  for (int offer = 0; offer < 100; ++offer) rivals.note_offer(100.004, 100.008);
-  EXPECT_TRUE(rivals.are_about(101));
-  EXPECT_FALSE(rivals.are_about(101.1));
+TEST(CoreContention, AreAssumedFromTheThirdLongLossOfACoreAndForASecondAtMost) {
+  CoreContention contention;
+  contention.expect();
+  for (int offer = 0; offer < 100; ++offer) contention.note_yield(100, 100.0005);
+  contention.note_yield(100, 100.004);
+  contention.note_yield(100, 100.004);
+  EXPECT_FALSE(contention.is_present(100.005));
+  contention.note_yield(100.004, 100.008);
+  EXPECT_TRUE(contention.is_present(100.009));
+  for (int offer = 0; offer < 100; ++offer) contention.note_yield(100.004, 100.008);
+  EXPECT_TRUE(contention.is_present(101));
+  EXPECT_FALSE(contention.is_present(101.1));
 }
 
-TEST(CoreRivals, AreNotAssumedFromRareLosses) {
-  CoreRivals rivals;
-  rivals.expect();
-  for (int second = 100; second < 110; ++second) rivals.note_offer(second, second + 0.004);
-  EXPECT_FALSE(rivals.are_about(109.005));
+TEST(CoreContention, AreNotAssumedFromRareLosses) {
+  CoreContention contention;
+  contention.expect();
+  for (int second = 100; second < 110; ++second) contention.note_yield(second, second + 0.004);
+  EXPECT_FALSE(contention.is_present(109.005));
 }
 
-TEST(CoreRivals, AreNeverAssumedBesideABlasWhoseThreadsYield) {
-  CoreRivals rivals;
-  for (int offer = 0; offer < 100; ++offer) rivals.note_offer(100, 100.004);
-  EXPECT_FALSE(rivals.are_about(100.005));
+TEST(CoreContention, AreNeverAssumedBesideABlasWhoseThreadsYield) {
+  CoreContention contention;
+  for (int offer = 0; offer < 100; ++offer) contention.note_yield(100, 100.004);
+  EXPECT_FALSE(contention.is_present(100.005));
 }
 
-TEST(CoreRivals, AreExpectedOfANewOpenBlasAlone) {
+TEST(CoreContention, AreExpectedOfANewOpenBlasAlone) {
   const auto hogs_cores = [](const std::set<std::string>& names) {
     int (*const any_function)() = [] { return 1; };
     const auto find = [&](const char* name) {
@@ -90,7 +90,7 @@ TEST(CoreRivals, AreExpectedOfANewOpenBlasAlone) {
 }
 
 // In a process of its own, since they would be expected for good.
-TEST(CoreRivals, AThreadThatSpinsOnOurOnlyCoreIsNoticed) {
+TEST(CoreContention, AThreadThatSpinsOnOurOnlyCoreIsNoticed) {
   const auto offer_until_noticed = [] {
     cpu_set_t only;
     CPU_ZERO(&only);
@@ -99,9 +99,9 @@ TEST(CoreRivals, AThreadThatSpinsOnOurOnlyCoreIsNoticed) {
     std::thread([] {
       for (;;) __builtin_ia32_pause();
     }).detach();
-    core_rivals.expect();
-    for (const double deadline = now() + 30; now() < deadline; offer_core()) {
-      if (core_rivals.are_about(now())) _exit(0);
+    core_contention.expect();
+    for (const double deadline = now() + 30; now() < deadline; yield_core()) {
+      if (core_contention.is_present(now())) _exit(0);
     }
     _exit(1);
   };

@@ -59,16 +59,16 @@ class FullCheck {
       FullCheckMemory::System& system = memory_.systems[system_of(row, col)];
       system.differs |= difference_at(row, col) != 0;
       system.is_finite &= std::isfinite(size_of(at(result_, row, col)));
-      system.is_tame_on_cpu &= is_tame(size_of(at(expected_, row, col)));
+      system.is_safe_on_cpu &= is_in_safe_range(size_of(at(expected_, row, col)));
     });
     const auto lost = std::ranges::find_if(
-        memory_.systems, [](const auto& system) { return system.is_tame_on_cpu && !system.is_finite; });
-    if (lost != memory_.systems.end() && is_tame_triangle()) return mismatch_in(lost - memory_.systems.begin());
+        memory_.systems, [](const auto& system) { return system.is_safe_on_cpu && !system.is_finite; });
+    if (lost != memory_.systems.end() && is_safe_triangle()) return mismatch_in(lost - memory_.systems.begin());
 
     const HostMatrix& residuals = residual.compute(blas, relation_.result.matrix);
     for_each_element([&](Index row, Index col) {
       const FullCheckMemory::System& system = memory_.systems[system_of(row, col)];
-      if (!system.differs || !system.is_finite || !system.is_tame_on_cpu) return;
+      if (!system.differs || !system.is_finite || !system.is_safe_on_cpu) return;
       consider(row, col, size_of(at(residuals, row, col)),
                size_of(call_.alpha) * size_of(relation_.result.at<T>(row, col)));
     });
@@ -145,16 +145,16 @@ class FullCheck {
   }
 
   // Far from overflow, even when multiplied by its like.
-  static bool is_tame(Big size) { return size * size * size < Limits::max(); }
+  static bool is_in_safe_range(Big size) { return size * size * size < Limits::max(); }
 
   // Netlib skips the zeros of a right-hand side, so it may not meet a NaN or a zero pivot that the GPU does.
-  [[nodiscard]] bool is_tame_triangle() const {
+  [[nodiscard]] bool is_safe_triangle() const {
     const Multiplicand a{matrix_of(call_, Operand::a), extent_of(call_, Operand::a)};
     for (Index i = 0; i < call_.k; ++i) {
-      if (!is_tame(1 / size_of(a.element<T>(i, i)))) return false;
+      if (!is_in_safe_range(1 / size_of(a.element<T>(i, i)))) return false;
     }
     const FullCheckMemory::Norms& norms = memory_.norms.front();
-    return std::ranges::all_of(call_.side == Side::left ? norms.rows : norms.cols, is_tame);
+    return std::ranges::all_of(call_.side == Side::left ? norms.rows : norms.cols, is_in_safe_range);
   }
 
   [[nodiscard]] Index system_of(Index row, Index col) const { return call_.side == Side::left ? col : row; }

@@ -31,7 +31,7 @@ struct FullCheckMemory {
   struct System {
     bool differs = false;
     bool is_finite = true;
-    bool is_tame_on_cpu = true;
+    bool is_safe_on_cpu = true;
   };
 
   explicit FullCheckMemory(const Call& call);

@@ -2,7 +2,7 @@
 
 #include "blas/verify/quick_check.hpp"
 #include "blas/verify/tiles.hpp"
-#include "system/shield.hpp"
+#include "system/signal_block.hpp"
 
 namespace liftblas {
 namespace {

@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "front/guest/core_forks.hpp"
-#include "system/errand.hpp"
+#include "system/loader_task.hpp"
 #include "system/mapped_file.hpp"
 
 namespace liftblas::front {
@@ -36,7 +36,7 @@ void* open_core() {
   return dlopen(path.data(), RTLD_NOW | RTLD_LOCAL);
 }
 
-constinit Errand load_core([] {
+constinit LoaderTask load_core([] {
   void* const handle = open_core();
   const auto* const api = static_cast<const CoreApi*>(handle == nullptr ? nullptr : dlsym(handle, "liftblas_core"));
   dlerror();  // not for the program to find

@@ -6,7 +6,7 @@
 #include "front/guest/adoption.hpp"
 #include "front/guest/trampoline.hpp"
 #include "lapack/symbols.hpp"
-#include "system/shield.hpp"
+#include "system/signal_block.hpp"
 
 #pragma GCC visibility push(hidden)
 extern "C" {
@@ -73,7 +73,7 @@ void* way_to(void* function, const SymbolName& name) {
 
 template <class Work>
 void* look_up(const Work& work) {
-  const Shield shield;
+  const SignalBlock signal_block;
   void* result = nullptr;
   with_objects_held([&] { result = work(); });
   return result;
@@ -94,7 +94,7 @@ void* bind_slot(const Detour& detour) {
   // In any other scope only the loader knows, and it tells by making a call.
   const CoreApi* const api = core();
   if (api == nullptr || is_watched(name) || look_up([&] { return first_lookalike(name); }) != nullptr) return nullptr;
-  api->call_in_vain(usual_spelling(name).data(), detour.target);
+  api->make_no_op_call(usual_spelling(name).data(), detour.target);
   void* const function = __atomic_load_n(detour.unbound_slot, __ATOMIC_ACQUIRE);
   return function == stub_of(detour) ? nullptr : function;
 }

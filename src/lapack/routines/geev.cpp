@@ -5,7 +5,7 @@
 #include "lapack/sketch.hpp"
 #include "lapack/small_values.hpp"
 #include "lapack/sparsity.hpp"
-#include "system/shield.hpp"
+#include "system/signal_block.hpp"
 
 namespace liftblas::lapack {
 namespace {

@@ -111,7 +111,7 @@ class Gelsd final : public Routine {
       apply_pseudoinverse(solver, svd, rank, squared.is_adjoint, top);
     }
     if (squared.is_adjoint) {
-      solver.require_tame(top);
+      solver.require_safe_range(top);
       apply_q(solver, *squared.qr, Side::left, Op::none, b);
     }
     const double cut = rank < order ? svd.values[rank].real() : 0;

@@ -1,7 +1,7 @@
 // gesvd and gesdd. The jobs are gesvd's.
 #include "lapack/convention.hpp"
 #include "lapack/svd.hpp"
-#include "system/shield.hpp"
+#include "system/signal_block.hpp"
 
 namespace liftblas::lapack {
 namespace {
@@ -70,7 +70,7 @@ class Gesvd final : public Routine {
     // A mapping, since a signal handler that jumped out of the heap would leave it locked.
     HostBuffer image;
     if (job_u_ != 'N' && job_v_ == 'N') try {
-        const Shield shield;
+        const SignalBlock signal_block;
         image = HostBuffer(a_.rows * sizeof(Number));
       } catch (const std::bad_alloc&) {
         return cpu_lapack();

@@ -4,7 +4,7 @@
 #include "lapack/factors.hpp"
 #include "lapack/pencil.hpp"
 #include "lapack/sparsity.hpp"
-#include "system/shield.hpp"
+#include "system/signal_block.hpp"
 
 namespace liftblas::lapack {
 namespace {

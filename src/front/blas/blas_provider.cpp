@@ -1,5 +1,5 @@
-// libblas.so.3, and with LIFTBLAS_WIDE_INTEGERS libblas64.so.3.
-#include "front/common/provider.hpp"
+// libblas.so.3, and with LIFTBLAS_ILP64 libblas64.so.3.
+#include "front/common/lazy_binding.hpp"
 
 #include <algorithm>
 #include <string_view>
@@ -33,7 +33,7 @@ void* stand_in(const char* name) {
 
 }  // namespace
 
-constinit const Provider provider{LIFTBLAS_WIDE_INTEGERS, last_resort, stand_in, next_symbol};
+constinit const Provider provider{LIFTBLAS_ILP64, last_resort, stand_in, next_symbol};
 
 void prepare_for_handler() {
   static std::atomic<bool> was_from_last_resort;

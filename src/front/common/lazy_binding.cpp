@@ -1,4 +1,4 @@
-#include "front/common/provider.hpp"
+#include "front/common/lazy_binding.hpp"
 
 #include <dlfcn.h>
 

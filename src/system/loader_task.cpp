@@ -1,4 +1,4 @@
-#include "system/errand.hpp"
+#include "system/loader_task.hpp"
 
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -36,16 +36,16 @@ liftblas_call_on_stack:
 namespace liftblas {
 namespace {
 
-constexpr double patience_with_loader = 3;
+constexpr double loader_timeout = 3;
 // A large library on a cold network drive takes seconds.
-constexpr double patience_with_work = 20;
+constexpr double work_timeout = 20;
 // A program that is short of descriptors or threads for good must not pay for an attempt on every call.
 constexpr int prompt_runs = 4;
 constexpr double seconds_between_later_runs = 0.05;
 
 bool run_here(void (*work)()) {
   constexpr std::size_t stack_bytes = 1 << 20;
-  const Shield shield;
+  const SignalBlock signal_block;
   void* const stack = mmap(nullptr, stack_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (stack == MAP_FAILED) return false;
   const ForkGate::Inside inside(loader_gate());
@@ -56,15 +56,15 @@ bool run_here(void (*work)()) {
 
 // Before 2.32, glibc tells only by the lack of libpthread.
 bool is_single_threaded() {
-  const Shield shield;
+  const SignalBlock signal_block;
   const auto* const flag = static_cast<const char*>(find_anywhere("__libc_single_threaded"));
   return flag != nullptr ? *flag != 0 : find_anywhere("pthread_create") == nullptr;
 }
 
-// An errand that its caller gave up on must not use a library whose destructors have run. So the exit waits as a fork
+// A task that its caller gave up on must not use a library whose destructors have run. So the exit waits as a fork
 // does, but leaves the gate open for calls from later exit handlers.
-void wait_for_errands() {
-  for (const double deadline = now() + patience_with_loader; !is_loader_broken() && now() < deadline; nap(1e-3)) {
+void wait_for_tasks() {
+  for (const double deadline = now() + loader_timeout; !is_loader_broken() && now() < deadline; nap(1e-3)) {
     wait_for_loader();
     nap(1e-3);
     if (loader_gate().is_empty()) return;
@@ -73,7 +73,7 @@ void wait_for_errands() {
 
 }  // namespace
 
-bool Errand::run() {
+bool LoaderTask::run() {
   if (is_loader_broken()) return false;
   const QuietArithmetic arithmetic;
   if (const pid_t process = getpid(); process_.exchange(process) != process) state_ = idle;
@@ -87,20 +87,20 @@ bool Errand::run() {
   return start_thread() && wait();
 }
 
-bool Errand::start_thread() {
+bool LoaderTask::start_thread() {
   if (state_ != idle) return true;
-  const Shield shield;
+  const SignalBlock signal_block;
   latest_start_ = now();
   std::uint32_t expected = idle;
   if (!state_.compare_exchange_strong(expected, waiting_for_loader)) return true;
   ++runs_;
   const auto body = [](void* argument) -> void* {
-    Errand& errand = *static_cast<Errand*>(argument);
+    LoaderTask& task = *static_cast<LoaderTask*>(argument);
     wait_for_loader();
-    errand.state_ = working;
-    run_here(errand.work_);
-    errand.state_ = idle;
-    wake(errand.state_);
+    task.state_ = working;
+    run_here(task.work_);
+    task.state_ = idle;
+    wake(task.state_);
     return nullptr;
   };
   pthread_t thread{};
@@ -110,12 +110,12 @@ bool Errand::start_thread() {
   return false;
 }
 
-bool Errand::wait() {
+bool LoaderTask::wait() {
   for (std::uint32_t state = state_; state != idle; state = state_) {
-    const double left = latest_start_ + (state == working ? patience_with_work : patience_with_loader) - now();
+    const double left = latest_start_ + (state == working ? work_timeout : loader_timeout) - now();
     if (left <= 0) {
       static std::atomic<bool> is_awaited_at_exit;
-      if (!is_awaited_at_exit.exchange(true)) std::atexit(wait_for_errands);
+      if (!is_awaited_at_exit.exchange(true)) std::atexit(wait_for_tasks);
       return false;
     }
     wait_while(state_, state, left);
@@ -124,7 +124,7 @@ bool Errand::wait() {
 }
 
 bool is_inside_loader() {
-  const Shield shield;
+  const SignalBlock signal_block;
   const ForkGate::Inside inside(loader_gate());
   struct Search {
     std::optional<LoadedObject> loader;

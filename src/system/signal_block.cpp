@@ -1,4 +1,4 @@
-#include "system/shield.hpp"
+#include "system/signal_block.hpp"
 
 #include <pthread.h>
 
@@ -17,7 +17,7 @@ sigset_t asynchronous_signals() {
 
 }  // namespace
 
-void Shield::raise() {
+void SignalBlock::raise() {
   errno_ = errno;
   sse_mode_ = _mm_getcsr();
   const sigset_t asynchronous = asynchronous_signals();
@@ -28,7 +28,7 @@ void Shield::raise() {
   asm volatile("fnstenv %0" : "=m"(x87_environment_));
 }
 
-void Shield::lower() {
+void SignalBlock::lower() {
   asm volatile("fldenv %0" : : "m"(x87_environment_));
   _mm_setcsr(sse_mode_);
   pthread_setcancelstate(cancel_state_, nullptr);
@@ -37,7 +37,7 @@ void Shield::lower() {
   pthread_sigmask(SIG_SETMASK, &caller_mask_, nullptr);
 }
 
-sigset_t Shield::held_back() const {
+sigset_t SignalBlock::held_back() const {
   sigset_t signals = asynchronous_signals();
   for (int signal = 1; signal < NSIG; ++signal) {
     if (sigismember(&caller_mask_, signal) == 1) sigdelset(&signals, signal);
@@ -45,7 +45,7 @@ sigset_t Shield::held_back() const {
   return signals;
 }
 
-bool Shield::holds_back_signal() const {
+bool SignalBlock::holds_back_signal() const {
   sigset_t pending;
   sigpending(&pending);
   for (int signal = 1; signal < NSIG; ++signal) {

@@ -10,10 +10,10 @@
 
 namespace liftblas {
 
-class Errand {
+class LoaderTask {
  public:
   // `work` must not throw, and may run twice at the same time.
-  constexpr explicit Errand(void (*work)()) : work_(work) {}
+  constexpr explicit LoaderTask(void (*work)()) : work_(work) {}
 
   // Runs the work, on a large stack and with signals blocked, or joins a run that is under way. False if it has not
   // ended in time, could not begin, or has just been tried several times. It then goes on, or may be asked for again.

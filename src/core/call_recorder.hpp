@@ -11,10 +11,10 @@
 
 namespace liftblas {
 
-class Bookkeeper {
+class CallRecorder {
  public:
   // A call that has begun. It must lie on that call's stack.
-  struct Posting {
+  struct OpenCall {
     Ledger::Entry* entry = nullptr;  // null if it is not entered
     bool is_nested = false;
     double began = 0;
@@ -26,8 +26,8 @@ class Bookkeeper {
   [[nodiscard]] bool is_attached() const { return ledger_ != nullptr; }
   [[nodiscard]] bool counts_small_calls() const { return is_attached() && ledger_.load()->counts_small_calls; }
 
-  void begin(Posting& posting, const Operation& operation, const Host& host, liftblas_gpu_mode mode);
-  void end(const Posting& posting, const Operation& operation, const Decision& decision, const Gpu& gpu);
+  void begin(OpenCall& call, const Operation& operation, const Host& host, liftblas_gpu_mode mode);
+  void end(const OpenCall& call, const Operation& operation, const Decision& decision, const Gpu& gpu);
 
   // `seconds` is 0 unless calls are timed.
   void add_to_totals(const Operation& operation, Reason reason, double seconds);
@@ -35,20 +35,20 @@ class Bookkeeper {
   void after_fork_in_child();
 
   // For a routine that is never offloaded.
-  void begin_watched(Posting& posting, std::string_view routine, std::string_view shape);
-  void end_watched(const Posting& posting);
+  void begin_watched(OpenCall& call, std::string_view routine, std::string_view shape);
+  void end_watched(const OpenCall& call);
 
  private:
-  void start_clock(Posting& posting) const;
+  void start_clock(OpenCall& call) const;
   // Its seconds, less those of the GPU calls that the CPU's LAPACK has made for it.
-  [[nodiscard]] double stop_clock(const Posting& posting) const;
-  [[nodiscard]] bool is_inside_a_call(const Posting& posting) const;
+  [[nodiscard]] double stop_clock(const OpenCall& call) const;
+  [[nodiscard]] bool is_inside_a_call(const OpenCall& call) const;
   void note_gpu(const Gpu& gpu);
 
   Ledger::Totals totals_{};
   std::atomic<Ledger*> ledger_{nullptr};
   std::atomic<const char*> noted_gpu_text_{nullptr};
-  // For each thread: its outermost posting, and the time of all its nested GPU calls.
+  // For each thread: its outermost open call, and the time of all its nested GPU calls.
   pthread_key_t outermost_{};
   pthread_key_t nested_nanoseconds_{};
 };

@@ -26,16 +26,16 @@ class QuietArithmetic {
 
 // For loading libraries, making threads and running plans. While it lives, asynchronous signals and cancellation
 // wait, and errno and the floating-point environment are our own. Threads made meanwhile inherit all that.
-class Shield {
+class SignalBlock {
  public:
-  Shield() { raise(); }
-  ~Shield() { lower(); }
-  Shield(const Shield&) = delete;
-  Shield& operator=(const Shield&) = delete;
+  SignalBlock() { raise(); }
+  ~SignalBlock() { lower(); }
+  SignalBlock(const SignalBlock&) = delete;
+  SignalBlock& operator=(const SignalBlock&) = delete;
 
   // The signals that the caller had open.
   [[nodiscard]] sigset_t held_back() const;
-  // Whether a signal would be delivered if the shield were lifted.
+  // Whether a signal would be delivered if the block were lifted.
   [[nodiscard]] bool holds_back_signal() const;
   // Lifts it for a moment. A handler that runs then may never return.
   void let_signals_in() {

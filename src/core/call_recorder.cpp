@@ -1,4 +1,4 @@
-#include "core/bookkeeper.hpp"
+#include "core/call_recorder.hpp"
 
 #include <bit>
 #include <functional>
@@ -55,7 +55,7 @@ void estimate_on_known_cards(Ledger::Entry& entry, const Operation& operation, c
 
 }  // namespace
 
-void Bookkeeper::attach(const Gpu& gpu) {
+void CallRecorder::attach(const Gpu& gpu) {
   const int file = is_attached() ? -1 : open_ledger();
   if (file < 0) return;
   void* const memory = mmap(nullptr, sizeof(Ledger), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
@@ -68,38 +68,38 @@ void Bookkeeper::attach(const Gpu& gpu) {
   note_gpu(gpu);
 }
 
-void Bookkeeper::begin(Posting& posting, const Operation& operation, const Host& host, liftblas_gpu_mode mode) {
+void CallRecorder::begin(OpenCall& call, const Operation& operation, const Host& host, liftblas_gpu_mode mode) {
   Ledger* const ledger = ledger_;
   if (ledger == nullptr) return;
   if (operation.flops() >= least_flops_of_a_shape || mode == LIFTBLAS_GPU_ALWAYS) {
     Line shape;
     operation.describe(shape);
-    posting.entry = entry_in(ledger->by_shape, operation.name(), shape.text(), host.blas_threads,
-                             [&](Ledger::Entry& entry) { estimate_on_known_cards(entry, operation, host); });
+    call.entry = entry_in(ledger->by_shape, operation.name(), shape.text(), host.blas_threads,
+                          [&](Ledger::Entry& entry) { estimate_on_known_cards(entry, operation, host); });
   } else if (!ledger->counts_small_calls) {
     return;
   }
-  if (posting.entry == nullptr)
-    posting.entry = entry_in(ledger->by_routine, operation.name(), "", 0, [](Ledger::Entry& /*entry*/) {});
-  start_clock(posting);
+  if (call.entry == nullptr)
+    call.entry = entry_in(ledger->by_routine, operation.name(), "", 0, [](Ledger::Entry& /*entry*/) {});
+  start_clock(call);
 }
 
-void Bookkeeper::end(const Posting& posting, const Operation& operation, const Decision& decision, const Gpu& gpu) {
-  if (posting.entry == nullptr) return;
+void CallRecorder::end(const OpenCall& call, const Operation& operation, const Decision& decision, const Gpu& gpu) {
+  if (call.entry == nullptr) return;
   note_gpu(gpu);
   const bool took_gpu = means_gpu(decision.reason);
   // What the CPU's LAPACK does on the CPU is part of its own call.
-  if (posting.is_nested && !took_gpu) return;
-  const double seconds = stop_clock(posting);
+  if (call.is_nested && !took_gpu) return;
+  const double seconds = stop_clock(call);
   const double gain = took_gpu                   ? decision.cpu_seconds - seconds
                       : decision.gpu_seconds > 0 ? seconds - decision.gpu_seconds
                                                  : 0;
-  add_to(took_gpu ? posting.entry->gpu : posting.entry->cpu, seconds, operation.flops(), gain);
+  add_to(took_gpu ? call.entry->gpu : call.entry->cpu, seconds, operation.flops(), gain);
   add_to(ledger_.load()->by_reason[static_cast<std::size_t>(decision.reason)], seconds, operation.flops(), gain);
-  if (!took_gpu) std::atomic_ref(posting.entry->cpu_reason).store(decision.reason, std::memory_order_relaxed);
+  if (!took_gpu) std::atomic_ref(call.entry->cpu_reason).store(decision.reason, std::memory_order_relaxed);
 }
 
-void Bookkeeper::add_to_totals(const Operation& operation, Reason reason, double seconds) {
+void CallRecorder::add_to_totals(const Operation& operation, Reason reason, double seconds) {
   add_to(totals_.by_reason[static_cast<std::size_t>(reason)], seconds, operation.flops(), 0);
   // Only a summary shows the routines, and calls are timed for it.
   if (seconds == 0) return;
@@ -107,7 +107,7 @@ void Bookkeeper::add_to_totals(const Operation& operation, Reason reason, double
     add_to(means_gpu(reason) ? counts->gpu : counts->cpu, seconds, operation.flops(), 0);
 }
 
-void Bookkeeper::after_fork_in_child() {
+void CallRecorder::after_fork_in_child() {
   totals_.by_reason = {};
   // A free row is left alone, which spares the child the copy of its page.
   for (Ledger::Counts& counts : totals_.by_routine) {
@@ -115,49 +115,49 @@ void Bookkeeper::after_fork_in_child() {
   }
 }
 
-void Bookkeeper::begin_watched(Posting& posting, std::string_view routine, std::string_view shape) {
-  if (is_inside_a_call(posting)) return;
+void CallRecorder::begin_watched(OpenCall& call, std::string_view routine, std::string_view shape) {
+  if (is_inside_a_call(call)) return;
   const auto fill = [](Ledger::Entry& entry) { entry.is_watched = true; };
-  posting.entry = entry_in(ledger_.load()->by_shape, routine, shape, 0, fill);
-  if (posting.entry == nullptr) posting.entry = entry_in(ledger_.load()->by_routine, routine, "", 0, fill);
-  start_clock(posting);
+  call.entry = entry_in(ledger_.load()->by_shape, routine, shape, 0, fill);
+  if (call.entry == nullptr) call.entry = entry_in(ledger_.load()->by_routine, routine, "", 0, fill);
+  start_clock(call);
 }
 
-void Bookkeeper::end_watched(const Posting& posting) {
-  if (posting.entry != nullptr) add_to(posting.entry->cpu, stop_clock(posting), 0, 0);
+void CallRecorder::end_watched(const OpenCall& call) {
+  if (call.entry != nullptr) add_to(call.entry->cpu, stop_clock(call), 0, 0);
 }
 
 // The mark of a call that a jump has left does not hold for the next call from the same depth.
-bool Bookkeeper::is_inside_a_call(const Posting& posting) const {
-  return number_in(outermost_) - std::bit_cast<std::uintptr_t>(&posting) - 1 < deepest_nesting;
+bool CallRecorder::is_inside_a_call(const OpenCall& call) const {
+  return number_in(outermost_) - std::bit_cast<std::uintptr_t>(&call) - 1 < deepest_nesting;
 }
 
-void Bookkeeper::start_clock(Posting& posting) const {
-  if (posting.entry == nullptr) return;
-  posting.began = now();
-  posting.is_nested = is_inside_a_call(posting);
-  posting.nested_nanoseconds_before = number_in(nested_nanoseconds_);
-  if (posting.is_nested) return;
-  pthread_setspecific(outermost_, &posting);
-  add_to(posting.entry->running, 1);
-  std::atomic_ref(posting.entry->began).store(posting.began, std::memory_order_relaxed);
+void CallRecorder::start_clock(OpenCall& call) const {
+  if (call.entry == nullptr) return;
+  call.began = now();
+  call.is_nested = is_inside_a_call(call);
+  call.nested_nanoseconds_before = number_in(nested_nanoseconds_);
+  if (call.is_nested) return;
+  pthread_setspecific(outermost_, &call);
+  add_to(call.entry->running, 1);
+  std::atomic_ref(call.entry->began).store(call.began, std::memory_order_relaxed);
 }
 
-double Bookkeeper::stop_clock(const Posting& posting) const {
+double CallRecorder::stop_clock(const OpenCall& call) const {
   const std::uintptr_t nested = number_in(nested_nanoseconds_);
   const double seconds =
-      std::max(now() - posting.began - 1e-9 * static_cast<double>(nested - posting.nested_nanoseconds_before), 0.0);
-  if (posting.is_nested) {
+      std::max(now() - call.began - 1e-9 * static_cast<double>(nested - call.nested_nanoseconds_before), 0.0);
+  if (call.is_nested) {
     pthread_setspecific(nested_nanoseconds_, std::bit_cast<void*>(nested + static_cast<std::uintptr_t>(seconds * 1e9)));
   } else {
     pthread_setspecific(outermost_, nullptr);
-    add_to(posting.entry->running, -1);
+    add_to(call.entry->running, -1);
   }
   return seconds;
 }
 
 // A process that has tried the GPU knows more than one that has not.
-void Bookkeeper::note_gpu(const Gpu& gpu) {
+void CallRecorder::note_gpu(const Gpu& gpu) {
   Ledger& ledger = *ledger_;
   const char* const text = gpu.card_text();
   if (noted_gpu_text_ == text || noted_gpu_text_.exchange(text) == text ||

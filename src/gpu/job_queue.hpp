@@ -33,19 +33,19 @@ struct Job {
 };
 
 // Its lock is held for a few instructions, and never with signals open.
-class Turn {
+class JobQueue {
  public:
   // For callers.
 
-  // If the turn is another job's whose caller seems to have jumped away, this cancels that job.
+  // If the worker has another job whose caller seems to have jumped away, this cancels that job.
   bool try_take(const std::shared_ptr<Job>& job);
   void pause(Job& job);
   // Fails if the job has been cancelled meanwhile.
   bool resume(Job& job);
   void wait_for_release(const Job& job, double seconds);
-  // The most callers that have lately wanted the turn at once. One that asks while it is taken counts itself in.
-  [[nodiscard]] int crowd() const;
-  int join_crowd();
+  // The most callers that have lately wanted the worker at once. One that asks while it is taken counts itself in.
+  [[nodiscard]] int recent_callers() const;
+  int count_caller_in();
   // An estimate of the wait, were the caller to join it now.
   [[nodiscard]] double busy_seconds() const;
   // The longest estimate among the jobs whose steps the device may be working on.
@@ -83,8 +83,8 @@ class Turn {
   std::atomic<bool> is_worker_asleep_{false};
   std::atomic<int> waiters_{0};
   std::atomic<double> queued_seconds_{0};
-  std::atomic<int> crowd_{1};
-  std::atomic<double> crowded_until_{0};
+  std::atomic<int> recent_callers_{1};
+  std::atomic<double> callers_expire_at_{0};
   std::atomic<double> expected_end_{0};
   std::atomic<double> estimate_{0};
 

@@ -1,11 +1,11 @@
-#include "gpu/commitment.hpp"
+#include "gpu/rollback.hpp"
 
 #include <cstring>
 #include <utility>
 
 namespace liftblas {
 
-Commitment::Copy::Copy(Access& access, const HostBlock& input, HostBuffer buffer)
+Rollback::Copy::Copy(Access& access, const HostBlock& input, HostBuffer buffer)
     : access(access), input(input), buffer(std::move(buffer)), copy(input) {
   copy.data = this->buffer.data();
   copy.ld = input.rows;
@@ -17,13 +17,13 @@ Commitment::Copy::Copy(Access& access, const HostBlock& input, HostBuffer buffer
   is_made = std::vector<std::atomic<bool>>(ceil_div(input.rows, rows_a_piece) * ceil_div(input.cols, cols_a_piece));
 }
 
-void Commitment::Copy::run(std::size_t piece) const noexcept {
+void Rollback::Copy::run(std::size_t piece) const noexcept {
   if (!access.try_enter()) return;
   make(piece);
   access.leave();
 }
 
-void Commitment::Copy::make(std::size_t piece) const {
+void Rollback::Copy::make(std::size_t piece) const {
   if (is_made[piece].exchange(true)) return;
   const Index bands = ceil_div(input.rows, rows_a_piece);
   const Index row = static_cast<Index>(piece) % bands * rows_a_piece;
@@ -31,25 +31,25 @@ void Commitment::Copy::make(std::size_t piece) const {
   copy_referenced(input, copy, whole(input).within({{row, row + rows_a_piece}, {col, col + cols_a_piece}}));
 }
 
-HostBlock Commitment::keep(Run& run, const HostBlock& input) {
+HostBlock Rollback::keep(Run& run, const HostBlock& input) {
   if (whole(input).empty()) return input;
   const auto for_each = [&](std::size_t pieces, FunctionRef<void(std::size_t)> piece) { run.for_each(pieces, piece); };
   HostBuffer buffer = run.engine().host_buffers().take(whole(input).area() * input.element_size, for_each);
   return copies_.emplace_back(run.access(), input, std::move(buffer)).copy;
 }
 
-void Commitment::copy_meanwhile(Run& run) {
+void Rollback::copy_meanwhile(Run& run) {
   for (Copy& copy : copies_) {
     if (!std::exchange(copy.is_offered, true)) run.engine().pool().offer(copy, copy.is_made.size());
   }
 }
 
-void Commitment::defer(void* place, const void* value, std::size_t bytes) {
+void Rollback::defer(void* place, const void* value, std::size_t bytes) {
   const auto* const first = static_cast<const std::byte*>(value);
   deferred_.push_back({place, {first, first + bytes}});
 }
 
-void Commitment::begin(Run& run) {
+void Rollback::begin(Run& run) {
   if (stage_ != untouched) return;
   for (Copy& copy : copies_) {
     run.engine().pool().withdraw(copy);
@@ -63,25 +63,25 @@ void Commitment::begin(Run& run) {
   enter_stage(run, writing);
 }
 
-void Commitment::end(Run& run) { enter_stage(run, ended); }
+void Rollback::end(Run& run) { enter_stage(run, ended); }
 
-void Commitment::enter_stage(Run& run, Stage stage) {
+void Rollback::enter_stage(Run& run, Stage stage) {
   run.enter_access();
   stage_ = stage;
   run.access().leave();
 }
 
-void Commitment::leave(Run& run) {
+void Rollback::leave(Run& run) {
   for (const Copy& copy : copies_) run.engine().pool().withdraw(copy);
   if (stage_ == writing) return;
   for (Copy& copy : copies_) run.engine().host_buffers().give_back(std::move(copy.buffer));
 }
 
-void Commitment::write_deferred() const {
+void Rollback::write_deferred() const {
   for (const auto& [place, value] : deferred_) std::ranges::copy(value, static_cast<std::byte*>(place));
 }
 
-void Commitment::restore_inputs() const {
+void Rollback::restore_inputs() const {
   if (stage_ != writing) return;
   for (const Copy& kept : copies_) copy_referenced(kept.copy, kept.input, whole(kept.input));
 }

@@ -10,7 +10,7 @@
 
 namespace liftblas {
 
-class Commitment {
+class Rollback {
  public:
   // On the worker.
 
