@@ -2,7 +2,7 @@
 # has in one folder are compiled together. Their private names must therefore differ.
 function(liftblas_compile_by_folder)
   foreach(target IN LISTS ARGV)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${LIFTBLAS_COMPILE_BY_FOLDER} UNITY_BUILD_MODE GROUP)
     # GCC takes every included file for a header.
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
     get_target_property(sources ${target} SOURCES)

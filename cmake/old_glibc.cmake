@@ -44,6 +44,11 @@ liftblas_stand_in(libpthread.so.0
   GLIBC_2.3.4 pthread_setaffinity_np GLIBC_2.12 pthread_setname_np)
 
 function(liftblas_for_old_glibc target)
+  target_link_options(${target} PRIVATE LINKER:--gc-sections)
+  # A sanitizer's runtime needs the libraries that it was built with.
+  if(LIFTBLAS_SANITIZE)
+    return()
+  endif()
   target_link_libraries(${target} PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,old-glibc>")
-  target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections,--as-needed)
+  target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed)
 endfunction()

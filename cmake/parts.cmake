@@ -18,15 +18,13 @@ add_library(liftblas-parts STATIC ${part_sources} src/core/call_recorder.cpp src
 # Square roots without libm.
 target_compile_options(liftblas-parts PRIVATE -fno-math-errno -fopenmp-simd)
 
-if(NOT LIFTBLAS_SANITIZE)
-  add_library(liftblas-core SHARED
-    src/core/api.cpp src/core/bindings.cpp src/core/copy_calls.cpp src/core/lapack_bindings.cpp
-    src/core/lapack_calls.cpp src/core/level3_calls.cpp src/core/unwinding.cpp)
-  target_link_libraries(liftblas-core PRIVATE liftblas-parts)
-  target_link_options(liftblas-core PRIVATE LINKER:--wrap=__gxx_personality_v0)
-  set_target_properties(liftblas-core PROPERTIES SOVERSION 2)
-  liftblas_loadable(liftblas-core SYMBOLS liftblas_core)
-endif()
+add_library(liftblas-core SHARED
+  src/core/api.cpp src/core/bindings.cpp src/core/copy_calls.cpp src/core/lapack_bindings.cpp
+  src/core/lapack_calls.cpp src/core/level3_calls.cpp src/core/unwinding.cpp)
+target_link_libraries(liftblas-core PRIVATE liftblas-parts)
+target_link_options(liftblas-core PRIVATE LINKER:--wrap=__gxx_personality_v0)
+set_target_properties(liftblas-core PROPERTIES SOVERSION 2)
+liftblas_loadable(liftblas-core SYMBOLS liftblas_core)
 
 file(GLOB server_sources CONFIGURE_DEPENDS src/server/*.cpp)
 list(FILTER server_sources EXCLUDE REGEX "/main.cpp$")
@@ -38,11 +36,11 @@ target_link_libraries(liftblas-server PRIVATE liftblas-server-parts)
 set_target_properties(liftblas-server PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 if(NOT LIFTBLAS_SANITIZE)
   target_sources(liftblas-server PRIVATE src/glibc/start_main.cpp)
-  liftblas_for_old_glibc(liftblas-server)
-  add_dependencies(liftblas-core liftblas-server)
 endif()
+liftblas_for_old_glibc(liftblas-server)
+add_dependencies(liftblas-core liftblas-server)
 
 file(GLOB workload_sources CONFIGURE_DEPENDS src/workload/*.cpp)
 add_library(liftblas-workload STATIC EXCLUDE_FROM_ALL ${workload_sources})
 target_link_libraries(liftblas-workload PUBLIC liftblas-parts)
-liftblas_compile_by_folder(liftblas-parts liftblas-server-parts liftblas-workload)
+liftblas_compile_by_folder(liftblas-core liftblas-parts liftblas-server-parts liftblas-workload)

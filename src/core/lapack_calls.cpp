@@ -13,7 +13,7 @@ using lapack::Arguments;
 using lapack::Kind;
 using lapack::Parameter;
 
-constinit Nesting nesting;
+constinit Nesting lapack_nesting;
 
 constexpr std::int64_t query = -1;
 // Timing a smaller call of a routine that we only watch would slow it.
@@ -69,7 +69,7 @@ void* time_watched(CallRecorder& recorder, void* function, const Arguments& call
   if (!symbol.is_offloaded()) return time_watched(runtime->recorder(), binding.function, call);
 
   const void* const first_matrix = call.address(lapack::A);
-  if (nesting.is_nested(first_matrix, &frame)) return binding.function;
+  if (lapack_nesting.is_nested(first_matrix, &frame)) return binding.function;
   std::optional<lapack::LapackCall> operation;
   if (const QuietArithmetic arithmetic; is_valid(call)) operation.emplace(call);
   if (!operation || !(call.has_ample_workspaces() || has_what_a_query_asks(binding.function, call)))
@@ -79,7 +79,7 @@ void* time_watched(CallRecorder& recorder, void* function, const Arguments& call
     runtime->serve(*operation, *binding.blas, frame.return_address, [&](const Decision& decision) {
       is_done_by_cpu = true;
       const auto cpu_lapack = [&] {
-        nesting.run(first_matrix, &frame, [&] { Words(call.addresses()).call(binding.function); });
+        lapack_nesting.run(first_matrix, &frame, [&] { Words(call.addresses()).call(binding.function); });
       };
       decision.belongs_to_gpu ? routine.stand_in_for_gpu(cpu_lapack) : cpu_lapack();
     });
