@@ -38,8 +38,7 @@ DeviceBuffer MemoryPool::grow(Index bytes, Index spare, Index& budget) try {
     return {};
   }
   shrink();
-  // Small buffers share a block.
-  const Index size = std::clamp<Index>(std::min<Index>(room / 8, 2 << 20), std::min(bytes + spare, room), room);
+  const Index size = std::min(bytes + spare, room);
   blocks_.reserve(blocks_.size() + 1);
   const Index address = server_.ask({.verb = Verb::allocate, .device = device_, .number = size}).number;
   blocks_.push_back({{address, address + size}});

@@ -33,7 +33,9 @@ DeviceMatrix Script::scratch(Index rows, Index cols, Index size) {
   const Index bytes = round_up(ld * std::max<Index>(cols, 1) * size, device_alignment);
   if (size == element_size(type_)) most_elements_ = std::max(most_elements_, ld * cols);
   Index budget = budget_;
-  if (!buffers_.emplace_back(device().allocate(bytes, budget))) throw Declined{Reason::no_memory};
+  // Small buffers share a block.
+  const Index spare = std::max<Index>(0, std::min<Index>(budget / 8, 2 << 20) - bytes);
+  if (!buffers_.emplace_back(device().allocate(bytes, budget, spare))) throw Declined{Reason::no_memory};
   return {{buffers_.back().address(), ld}, {rows, cols}, size};
 }
 

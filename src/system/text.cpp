@@ -1,8 +1,6 @@
 #include "system/text.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 
 namespace liftblas {
 namespace {
@@ -40,13 +38,23 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 }
 
 std::optional<double> take_number(std::string_view& text) {
-  // Not a sign, nor "inf".
-  if (text.empty() || !(is_digit(text.front()) || text.front() == '.')) return {};
+  constexpr std::size_t most_digits = 30;
   double value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, std::chars_format::fixed);
-  if (error != std::errc()) return {};
-  text.remove_prefix(end - text.begin());
-  return value;
+  double divisor = 0;
+  std::size_t length = 0;
+  for (; length < text.size() && length < most_digits; ++length) {
+    if (is_digit(text[length])) {
+      value = value * 10 + (text[length] - '0');
+      divisor *= 10;
+    } else if (text[length] == '.' && divisor == 0 && length + 1 < text.size() && is_digit(text[length + 1])) {
+      divisor = 1;
+    } else {
+      break;
+    }
+  }
+  if (length == 0) return {};
+  text.remove_prefix(length);
+  return divisor == 0 ? value : value / divisor;
 }
 
 std::optional<double> number_after(std::string_view key, std::string_view lines) {
@@ -64,10 +72,13 @@ std::optional<int> to_count(std::string_view text) {
 }
 
 std::string fixed(double value, int decimals) {
-  std::array<char, 64> digits{};
-  return {digits.begin(),
-          std::to_chars(digits.begin(), digits.end(), std::clamp(value, 0.0, 1e19), std::chars_format::fixed, decimals)
-              .ptr};
+  for (int i = 0; i < decimals; ++i) value *= 10;
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): the value is not negative, and llround needs libm
+  std::string digits = std::to_string(static_cast<unsigned long long>(std::clamp(value, 0.0, 1e19) + 0.5));
+  const auto fraction = static_cast<std::size_t>(decimals);
+  if (digits.size() <= fraction) digits.insert(0, fraction + 1 - digits.size(), '0');
+  if (decimals > 0) digits.insert(digits.size() - fraction, 1, '.');
+  return digits;
 }
 
 }  // namespace liftblas
