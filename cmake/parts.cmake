@@ -20,9 +20,13 @@ target_compile_options(liftblas-parts PRIVATE -fno-math-errno -fopenmp-simd)
 
 add_library(liftblas-core SHARED
   src/core/api.cpp src/core/bindings.cpp src/core/copy_calls.cpp src/core/lapack_bindings.cpp
-  src/core/lapack_calls.cpp src/core/level3_calls.cpp src/core/unwinding.cpp)
+  src/core/lapack_calls.cpp src/core/level3_calls.cpp src/core/vector_calls.cpp)
 target_link_libraries(liftblas-core PRIVATE liftblas-parts)
-target_link_options(liftblas-core PRIVATE LINKER:--wrap=__gxx_personality_v0)
+# With a sanitizer the C++ runtime is the system's, not a private copy.
+if(NOT LIFTBLAS_SANITIZE)
+  target_sources(liftblas-core PRIVATE src/core/unwinding.cpp)
+  target_link_options(liftblas-core PRIVATE LINKER:--wrap=__gxx_personality_v0)
+endif()
 set_target_properties(liftblas-core PROPERTIES SOVERSION 2)
 liftblas_loadable(liftblas-core SYMBOLS liftblas_core)
 

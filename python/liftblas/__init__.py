@@ -61,6 +61,13 @@ def release_gpu_memory() -> None:
     library.liftblas_release_gpu_memory()
 
 
+def load_ipython_extension(shell: object) -> None:
+    """For `%load_ext liftblas`. The import has done the switching on."""
+    from ._notebook import register
+
+    register(shell)
+
+
 _off_lock = threading.Lock()
 _modes_before_off: list[int] = []
 

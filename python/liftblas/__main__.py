@@ -1,12 +1,14 @@
 """usage: python -m liftblas [SCRIPT | -m MODULE | -c CODE] [ARGUMENT...]
-       python -m liftblas --status
+       python -m liftblas --status | --enable | --disable
 
-Runs Python, and every process that it starts, with liftblas. --status starts the GPU and says how that went."""
+Runs Python, and every process that it starts, with liftblas. --status starts the GPU and says how that went.
+--enable switches liftblas on for every Python of this environment, until --disable."""
 
 import os
 import sys
 
 from . import start_gpu
+from ._environment import switch
 
 
 def interpreter_options(argument_count: int) -> list[str]:
@@ -24,6 +26,9 @@ def main() -> None:
     arguments = sys.argv[1:]
     if arguments in (["-h"], ["--help"]):
         print(__doc__)
+        return
+    if arguments in (["--enable"], ["--disable"]):
+        switch(is_on=arguments == ["--enable"])
         return
     if arguments == ["--status"]:
         status = start_gpu()

@@ -59,6 +59,7 @@ def _start_server_ahead() -> None:
 library = _load()
 library.liftblas_version.restype = ctypes.c_char_p
 library.liftblas_keep_ledger.restype = ctypes.c_char_p
+library.liftblas_ledger.restype = ctypes.c_void_p
 library.liftblas_status_reason.restype = ctypes.c_char_p
 library.liftblas_start_server_ahead.restype = ctypes.c_char_p
 _start_server_ahead()

@@ -2,60 +2,45 @@
 
 from __future__ import annotations
 
-import os
-import time
-from typing import Any, NamedTuple
+import sys
+from typing import TYPE_CHECKING, Any
 
-from ._library import FOLDER, library
+from ._ledger import Moment, ledger
+from ._library import FOLDER
+
+if TYPE_CHECKING:
+    from ._source_lines import LineFollower
 
 _TOOL = FOLDER.parent / "bin/liftblas"
-
-
-class _Moment(NamedTuple):
-    seconds: float
-    ledger: bytes
-
-
-def _keep_ledger() -> str | None:
-    path: bytes | None = library.liftblas_keep_ledger()
-    if path is None:
-        return None
-    # For workers; os.environ does not see what C has set.
-    os.environ["LIFTBLAS_LEDGER"] = path.decode()
-    return path.decode()
-
-
-def _now() -> _Moment:
-    if _ledger is None:
-        raise RuntimeError("liftblas has no report, since it could not make a file in memory at its import")
-    with open(_ledger, "rb") as file:
-        return _Moment(time.monotonic(), file.read())
-
-
-_ledger = _keep_ledger()
-_imported_at = time.monotonic()
-# One that is inherited has the calls of other processes in it already.
-_at_import = None if _ledger is None or _ledger.startswith(f"/proc/{os.getpid()}/") else _now()
 
 
 class Report:
     """Covers the time since the import, or as a context manager that block. Workers count too."""
 
-    def __init__(self, card: str | None = None) -> None:
-        self._card = card
-        self._subject = "Python, since the import"
-        end = _now()
-        self._end: _Moment | None = end
-        self._begin = _at_import or _Moment(_imported_at, bytes(len(end.ledger)))
+    def __init__(self, card: str | None = None, *, by_line: bool = False) -> None:
+        self.subject = "Python, since the import"
+        self._card, self._by_line = card, by_line
+        self._begin = ledger().at_import()
+        self._end: Moment | None = ledger().now()
+        self._follower: LineFollower | None = None
+        self._lines: dict[int, tuple[str, int, str]] = {}
+        self._forms: dict[str, Any] | None = None
         if card is not None:
-            self._render()  # to refuse an unknown card before the work, not after it
+            self._ask_tool(self._end, ledger().now())  # to refuse an unknown card before the work, not after it
 
     def __enter__(self) -> Report:
-        self._subject, self._begin, self._end = "a block of Python", _now(), None
+        self.subject, self._begin, self._end, self._forms = "a block of Python", ledger().now(), None, None
+        if self._by_line:
+            from ._source_lines import LineFollower
+
+            self._follower = LineFollower(sys._getframe(1))
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._end = _now()
+        self._end = ledger().now()
+        if self._follower is not None:
+            self._follower.stop()
+            self._lines = self._follower.lines()
 
     @property
     def data(self) -> dict[str, Any]:
@@ -78,23 +63,35 @@ class Report:
         forms = self._render()
         tables = "".join(table(rows, has_header=i > 0) for i, rows in enumerate(forms["tables"]))
         advice = escape(forms["data"]["advice"])
-        return f"<p><b>liftblas: {self._subject}</b></p>{tables}<p><b>What would help most:</b> {advice}</p>"
+        return f"<p><b>liftblas: {self.subject}</b></p>{tables}<p><b>What would help most:</b> {advice}</p>"
 
     def _render(self) -> dict[str, Any]:
+        if self._by_line and self._follower is None:
+            raise ValueError("lines are followed only in a block: with liftblas.report(by_line=True) as block: ...")
+        if self._end is None:
+            return self._ask_tool(self._begin, ledger().now())
+        # Once, since the tool times the CPU for it.
+        self._forms = self._forms or self._ask_tool(self._begin, self._end)
+        return self._forms
+
+    def _ask_tool(self, begin: Moment, end: Moment) -> dict[str, Any]:
         # Only now, to keep `import liftblas` quick.
         import json
         import subprocess
 
-        end = self._end or _now()
-        command = [str(_TOOL), "report", self._subject, str(self._begin.seconds), str(end.seconds)]
+        command = [str(_TOOL), "report", self.subject, str(begin.seconds), str(end.seconds)]
         command += [f"--card={self._card}"] if self._card else []
-        done = subprocess.run(command, input=self._begin.ledger + end.ledger, capture_output=True, check=False)
+        given = begin.ledger + end.ledger + json.dumps(self._lines, ensure_ascii=False).encode(errors="replace")
+        done = subprocess.run(command, input=given, capture_output=True, check=False)
         if done.returncode != 0:
             raise ValueError(done.stderr.decode().strip())
         forms: dict[str, Any] = json.loads(done.stdout)
         return forms
 
 
-def report(card: str | None = None) -> Report:
-    """Where the time went, what the GPU saved, and what would help most. With `card`, what that would save."""
-    return Report(card)
+def report(card: str | None = None, *, by_line: bool = False) -> Report:
+    """Where the time went, what the GPU saved, and what would help most. With `card`, what that would save.
+
+    For a block, `by_line` adds the costliest lines of your own code. Following them slows the Python in between.
+    """
+    return Report(card, by_line=by_line)

@@ -3,6 +3,7 @@
 
 #include "blas/self_test.hpp"
 #include "core/bindings.hpp"
+#include "core/call_recorder.hpp"
 #include "core/copy_calls.hpp"
 #include "core/lapack_calls.hpp"
 #include "core/level3_calls.hpp"
@@ -37,6 +38,7 @@ constexpr double release_timeout = 10;
   errno = saved_errno;
   guard_against_forks({.in_child = [] {
     Runtime::after_fork_in_child();
+    CallRecorder::after_fork_in_child();
     Backend::after_fork_in_child();
     forget_copies_in_child();
   }});
@@ -89,4 +91,8 @@ constinit const CoreApi liftblas_core{
         },
     .fork_handlers = &fork_handlers,
     .start_server_ahead = Runtime::start_server_ahead,
+    .map_ledger = []() -> LedgerHead* {
+      const CallRecorder* const recorder = CallRecorder::attach();
+      return recorder == nullptr ? nullptr : &recorder->ledger().head;
+    },
 };

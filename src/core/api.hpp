@@ -1,4 +1,5 @@
-// What the core offers the fronts. Any change to this table, or to the types in it, takes a new soname.
+// What the core offers the fronts. Any change to this table but an addition at its end, or to the types in it, takes a
+// new soname.
 #pragma once
 
 #include <array>
@@ -63,6 +64,7 @@ struct Binding {
 };
 
 struct ForkHandlers;
+struct LedgerHead;
 
 struct CoreApi {
   std::size_t size;
@@ -96,6 +98,8 @@ struct CoreApi {
   const ForkHandlers* fork_handlers;
 
   void (*start_server_ahead)();
+  // The ledger that the environment names, which then stays within reach; null if there is none.
+  LedgerHead* (*map_ledger)();
 };
 
 }  // namespace liftblas

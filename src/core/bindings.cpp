@@ -4,6 +4,7 @@
 #include "core/lapack_bindings.hpp"
 #include "core/level3_calls.hpp"
 #include "core/runtime.hpp"
+#include "core/vector_calls.hpp"
 #include "fallback/binding/backend.hpp"
 #include "fallback/binding/callers.hpp"
 #include "fallback/supplied/supplied.hpp"
@@ -34,7 +35,12 @@ Binding bind_for_provider(const Provider& provider, const char* name) {
             CpuWay::unchanged, is_final};
   }
   const std::optional<Level3Symbol> symbol = level3_symbol(name);
-  if (!symbol) return {.function = serving_function(name, provider.is_ilp64), .is_final = is_final};
+  if (!symbol) {
+    const std::optional<VectorSymbol> watched = vector_symbol(name);
+    return {.serve = watched ? server_of(*watched) : nullptr,
+            .function = serving_function(name, provider.is_ilp64),
+            .is_final = is_final};
+  }
 
   const CpuBlas& blas = backend.blas();
   void* const function = backend.own_function(name);
@@ -45,6 +51,9 @@ Binding bind_for_provider(const Provider& provider, const char* name) {
 
 Binding bind_for_guest(const char* name, void* function) {
   const NameScheme scheme = NameScheme::of(name);
+  // NumPy makes such a call at its import, which is too early to read the settings.
+  if (const std::optional<VectorSymbol> watched = vector_symbol(scheme.plain(name)))
+    return {.serve = server_of(*watched), .function = function, .is_final = true};
   const Runtime* const runtime = Runtime::if_possible();
   if (runtime == nullptr) return {.function = function};
   const Binding left_alone{.function = function, .is_final = true};

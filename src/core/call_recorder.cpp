@@ -1,51 +1,48 @@
 #include "core/call_recorder.hpp"
 
+#include <sys/syscall.h>
+
 #include <bit>
-#include <functional>
+#include <cerrno>
+#include <csignal>
+
+#include "system/signal_block.hpp"
 
 namespace liftblas {
 namespace {
 
+using Scope = Ledger::Scope;
+
 // Such a call takes so long that entering it does not show.
 constexpr double least_flops_of_a_shape = 4e6;
-constexpr std::size_t most_probes = 256;
+// The rest of the table is for groups of similar shapes. Watched routines need no estimates, and give way first.
+constexpr std::uint32_t most_shapes = 2048;
+constexpr std::uint32_t most_shapes_for_watched = 1024;
 constexpr std::uintptr_t deepest_nesting = 256 << 10;
-
-template <class Number>
-void add_to(Number& sum, std::type_identity_t<Number> term) {
-  std::atomic_ref(sum).fetch_add(term, std::memory_order_release);
-}
-
-void add_to(Ledger::Tally& tally, double seconds, double flops, double gain) {
-  add_to(tally.calls, 1);
-  add_to(tally.seconds, seconds);
-  add_to(tally.flops, flops);
-  add_to(tally.gain, gain);
-}
 
 std::uintptr_t number_in(pthread_key_t key) { return std::bit_cast<std::uintptr_t>(pthread_getspecific(key)); }
 
-// Null if there is no room. Only the thread that makes the entry fills it.
-template <class Entry, std::size_t size, class Fill>
-Entry* entry_in(std::array<Entry, size>& table, std::string_view routine, std::string_view shape, int variant,
-                const Fill& fill) {
-  const std::uint64_t key = std::hash<std::string_view>()((Line() << routine << shape << ' ' << variant).text()) | 1;
-  for (std::size_t probe = 0; probe < most_probes; ++probe) {
-    Entry& entry = table[(key / 2 + probe) % table.size()];
-    std::uint64_t found = std::atomic_ref(entry.key).load(std::memory_order_relaxed);
-    if (found == 0 && std::atomic_ref(entry.key).compare_exchange_strong(found, key)) {
-      routine.copy(entry.routine.data(), entry.routine.size() - 1);
-      if constexpr (std::is_same_v<Entry, Ledger::Entry>) shape.copy(entry.shape.data(), entry.shape.size() - 1);
-      fill(entry);
-      return &entry;
-    }
-    if (found == key) return &entry;
-  }
-  return nullptr;
+template <class Value>
+Value load(Value& shared) {
+  return std::atomic_ref(shared).load(std::memory_order_relaxed);
 }
 
-void estimate_on_known_cards(Ledger::Entry& entry, const Operation& operation, const Host& host) {
-  if (operation.objection()) return;
+template <class Value>
+void store(Value& shared, Value value) {
+  std::atomic_ref(shared).store(value, std::memory_order_relaxed);
+}
+
+void set_shape(Ledger::Entry& entry, Scope scope, std::string_view shape) {
+  entry.scope = scope;
+  shape.copy(entry.shape.data(), entry.shape.size() - 1);
+}
+
+void estimate(Ledger::Entry& entry, const Operation& operation, const Host& host) {
+  entry.flops = operation.flops();
+  entry.cpu_estimate = operation.has_work() ? operation.cpu_seconds(host) : 0;
+  entry.blas_threads = host.blas_threads;
+  entry.is_tuned_blas = host.is_tuned_blas;
+  if (entry.is_held_back || operation.objection()) return;
   for (std::size_t index = 0; index < known_cards.size(); ++index) {
     const Card card = describe_card(known_cards[index]);
     const Decision decision = decide(operation, {host, {&card, 1}}, {.has_started = true});
@@ -53,78 +50,113 @@ void estimate_on_known_cards(Ledger::Entry& entry, const Operation& operation, c
   }
 }
 
+// Two to each power of two.
+std::uint64_t magnitude_of(double number) { return std::bit_cast<std::uint64_t>(number) >> 51; }
+
+bool has_ended(pid_t thread) {
+  const int saved_errno = errno;
+  const bool is_gone = kill(thread, 0) != 0 && errno == ESRCH;
+  errno = saved_errno;
+  return is_gone;
+}
+
 }  // namespace
 
-void CallRecorder::attach(const Gpu& gpu) {
-  const int file = is_attached() ? -1 : open_ledger();
-  if (file < 0) return;
-  void* const memory = mmap(nullptr, sizeof(Ledger), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+CallRecorder* CallRecorder::attach() {
+  CallRecorder* first = if_attached();
+  if (first != nullptr || secure_getenv(ledger_variable) == nullptr) return first;
+  const SignalBlock signal_block;
+  const int file = open_ledger();
+  if (file < 0) return nullptr;
+  void* const memory = mmap(nullptr, ledger_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   close(file);
-  if (memory == MAP_FAILED || pthread_key_create(&outermost_, nullptr) != 0 ||
-      pthread_key_create(&nested_nanoseconds_, nullptr) != 0)
-    return;
-  ledger_ = static_cast<Ledger*>(memory);
-  ledger_.load()->has_caller = true;
-  note_gpu(gpu);
-}
-
-void CallRecorder::begin(OpenCall& call, const Operation& operation, const Host& host, liftblas_gpu_mode mode) {
-  Ledger* const ledger = ledger_;
-  if (ledger == nullptr) return;
-  if (operation.flops() >= least_flops_of_a_shape || mode == LIFTBLAS_GPU_ALWAYS) {
-    Line shape;
-    operation.describe(shape);
-    call.entry = entry_in(ledger->by_shape, operation.name(), shape.text(), host.blas_threads,
-                          [&](Ledger::Entry& entry) { estimate_on_known_cards(entry, operation, host); });
-  } else if (!ledger->counts_small_calls) {
-    return;
-  }
-  if (call.entry == nullptr)
-    call.entry = entry_in(ledger->by_routine, operation.name(), "", 0, [](Ledger::Entry& /*entry*/) {});
-  start_clock(call);
-}
-
-void CallRecorder::end(const OpenCall& call, const Operation& operation, const Decision& decision, const Gpu& gpu) {
-  if (call.entry == nullptr) return;
-  note_gpu(gpu);
-  const bool took_gpu = means_gpu(decision.reason);
-  // What the CPU's LAPACK does on the CPU is part of its own call.
-  if (call.is_nested && !took_gpu) return;
-  const double seconds = stop_clock(call);
-  const double gain = took_gpu                   ? decision.cpu_seconds - seconds
-                      : decision.gpu_seconds > 0 ? seconds - decision.gpu_seconds
-                                                 : 0;
-  add_to(took_gpu ? call.entry->gpu : call.entry->cpu, seconds, operation.flops(), gain);
-  add_to(ledger_.load()->by_reason[static_cast<std::size_t>(decision.reason)], seconds, operation.flops(), gain);
-  if (!took_gpu) std::atomic_ref(call.entry->cpu_reason).store(decision.reason, std::memory_order_relaxed);
-}
-
-void CallRecorder::add_to_totals(const Operation& operation, Reason reason, double seconds) {
-  add_to(totals_.by_reason[static_cast<std::size_t>(reason)], seconds, operation.flops(), 0);
-  // Only a summary shows the routines, and calls are timed for it.
-  if (seconds == 0) return;
-  if (Ledger::Counts* counts = entry_in(totals_.by_routine, operation.name(), "", 0, [](Ledger::Counts& /*counts*/) {}))
-    add_to(means_gpu(reason) ? counts->gpu : counts->cpu, seconds, operation.flops(), 0);
+  if (memory == MAP_FAILED) return nullptr;
+  // Racing threads each make one and one publishes, because a lock here could be held across a fork.
+  std::unique_ptr<CallRecorder> made(new (std::nothrow) CallRecorder(*static_cast<Ledger*>(memory)));
+  if (made && pthread_key_create(&made->outermost_, nullptr) == 0 &&
+      pthread_key_create(&made->nested_nanoseconds_, nullptr) == 0 && pthread_key_create(&made->track_, nullptr) == 0 &&
+      attached_.compare_exchange_strong(first, made.get()))
+    return made.release();
+  munmap(memory, ledger_bytes);
+  return first;
 }
 
 void CallRecorder::after_fork_in_child() {
-  totals_.by_reason = {};
-  // A free row is left alone, which spares the child the copy of its page.
-  for (Ledger::Counts& counts : totals_.by_routine) {
-    if (counts.key != 0) counts = {};
-  }
+  if (const CallRecorder* const recorder = if_attached()) pthread_setspecific(recorder->track_, nullptr);
 }
 
-void CallRecorder::begin_watched(OpenCall& call, std::string_view routine, std::string_view shape) {
-  if (is_inside_a_call(call)) return;
-  const auto fill = [](Ledger::Entry& entry) { entry.is_watched = true; };
-  call.entry = entry_in(ledger_.load()->by_shape, routine, shape, 0, fill);
-  if (call.entry == nullptr) call.entry = entry_in(ledger_.load()->by_routine, routine, "", 0, fill);
+// A process that has tried the GPU knows more than one that has not.
+void CallRecorder::note_gpu(const Gpu& gpu) {
+  const char* const text = gpu.card_text();
+  if (noted_gpu_text_ == text || noted_gpu_text_.exchange(text) == text) return;
+  store(ledger_.has_caller, true);
+  if (ledger_.has_started_gpu && !gpu.has_started()) return;
+  ledger_.has_started_gpu = gpu.has_started();
+  ledger_.gpu_fault = gpu.fault();
+  ledger_.gpu_text[std::string_view(text).copy(ledger_.gpu_text.data(), ledger_.gpu_text.size() - 1)] = '\0';
+}
+
+Ledger::Entry* CallRecorder::entry_for(const Operation& operation, const Host& host, bool is_held_back) {
+  Line shape;
+  operation.describe(shape);
+  const auto find = [&](Scope scope, Line variant, bool may_add) {
+    const auto fill = [&](Ledger::Entry& entry) {
+      add_atomically(ledger_.shape_count, 1);
+      entry.is_held_back = is_held_back;
+      set_shape(entry, scope, shape.text());
+      estimate(entry, operation, host);
+    };
+    variant << ' ' << host.blas_threads << (is_held_back ? " held back" : "");
+    return row_in(ledger_.by_shape, operation.name(), variant.text(), fill, may_add);
+  };
+  if (Ledger::Entry* const entry = find(Scope::one_shape, shape, load(ledger_.shape_count) < most_shapes)) return entry;
+  // Calls with about the same work and time on the CPU also fare alike on a card.
+  const double seconds = operation.has_work() ? operation.cpu_seconds(host) : 0;
+  return find(Scope::similar_shapes, Line() << magnitude_of(operation.flops()) << ' ' << magnitude_of(seconds), true);
+}
+
+void CallRecorder::begin(OpenCall& call, const Operation& operation, const Host& host, liftblas_gpu_mode mode,
+                         bool is_held_back) {
+  if (operation.flops() >= least_flops_of_a_shape || mode == LIFTBLAS_GPU_ALWAYS) {
+    call.entry = entry_for(operation, host, is_held_back);
+  } else if (!ledger_.head.counts_small_calls) {
+    return;
+  }
+  if (call.entry == nullptr) {
+    call.entry = row_in(ledger_.by_routine, operation.name(), is_held_back ? "held back" : "",
+                        [&](Ledger::Entry& entry) { entry.is_held_back = is_held_back; });
+  }
   start_clock(call);
 }
 
-void CallRecorder::end_watched(const OpenCall& call) {
-  if (call.entry != nullptr) add_to(call.entry->cpu, stop_clock(call), 0, 0);
+void CallRecorder::end(const OpenCall& call, const Operation& operation, Reason reason) {
+  // What the CPU's LAPACK does on the CPU is part of its own call.
+  if (call.entry == nullptr || (call.is_nested && !means_gpu(reason))) return;
+  const double seconds = stop_clock(call, operation.name(), means_gpu(reason), operation.flops());
+  ledger_.by_reason[static_cast<std::size_t>(reason)].add_call(seconds, operation.flops());
+  if (!means_gpu(reason)) store(call.entry->cpu_reason, reason);
+}
+
+void CallRecorder::time_watched(std::string_view routine, std::string_view shape, FunctionRef<void()> call) {
+  OpenCall open;
+  if (const QuietArithmetic arithmetic; !is_inside_a_call(open)) {
+    const auto fill = [&](Ledger::Entry& entry) {
+      entry.is_watched = true;
+      store(ledger_.has_caller, true);
+    };
+    const auto fill_with_shape = [&](Ledger::Entry& entry) {
+      add_atomically(ledger_.shape_count, 1);
+      set_shape(entry, Scope::one_shape, shape);
+      fill(entry);
+    };
+    const bool may_add = load(ledger_.shape_count) < most_shapes_for_watched;
+    if (!shape.empty()) open.entry = row_in(ledger_.by_shape, routine, shape, fill_with_shape, may_add);
+    if (open.entry == nullptr) open.entry = row_in(ledger_.by_routine, routine, "", fill);
+    start_clock(open);
+  }
+  call();
+  const QuietArithmetic arithmetic;
+  if (open.entry != nullptr) stop_clock(open, routine, false, 0);
 }
 
 // The mark of a call that a jump has left does not hold for the next call from the same depth.
@@ -137,35 +169,54 @@ void CallRecorder::start_clock(OpenCall& call) const {
   call.began = now();
   call.is_nested = is_inside_a_call(call);
   call.nested_nanoseconds_before = number_in(nested_nanoseconds_);
+  call.source_line = load(ledger_.head.source_line);
+  if (load(call.entry->first_began) == 0) store(call.entry->first_began, call.began);
   if (call.is_nested) return;
   pthread_setspecific(outermost_, &call);
-  add_to(call.entry->running, 1);
-  std::atomic_ref(call.entry->began).store(call.began, std::memory_order_relaxed);
+  add_atomically(call.entry->running, 1);
+  store(call.entry->began, call.began);
+  if (Ledger::Track& track = own_track(); load(track.first_began) == 0) store(track.first_began, call.began);
 }
 
-double CallRecorder::stop_clock(const OpenCall& call) const {
+double CallRecorder::stop_clock(const OpenCall& call, std::string_view routine, bool took_gpu, double flops) const {
+  Ledger::Entry& entry = *call.entry;
+  const double ended = now();
+  // Less those of the GPU calls that the CPU's LAPACK has made for it.
   const std::uintptr_t nested = number_in(nested_nanoseconds_);
   const double seconds =
-      std::max(now() - call.began - 1e-9 * static_cast<double>(nested - call.nested_nanoseconds_before), 0.0);
+      std::max(ended - call.began - 1e-9 * static_cast<double>(nested - call.nested_nanoseconds_before), 0.0);
   if (call.is_nested) {
     pthread_setspecific(nested_nanoseconds_, std::bit_cast<void*>(nested + static_cast<std::uintptr_t>(seconds * 1e9)));
   } else {
     pthread_setspecific(outermost_, nullptr);
-    add_to(call.entry->running, -1);
+    add_atomically(entry.running, -1);
+  }
+  Ledger::Track& track = own_track();
+  add_atomically(track.seconds, seconds);
+  store(track.last_ended, ended);
+
+  const auto add_to = [&](RoutineTally& row) { (took_gpu ? row.gpu : row.cpu).add_call(seconds, flops); };
+  add_to(entry);
+  if (call.source_line != 0) {
+    const auto fill = [&](Ledger::SourceLine& row) { row.mark = call.source_line; };
+    if (auto* const row = row_in(ledger_.by_line, routine, (Line() << call.source_line).text(), fill)) add_to(*row);
   }
   return seconds;
 }
 
-// A process that has tried the GPU knows more than one that has not.
-void CallRecorder::note_gpu(const Gpu& gpu) {
-  Ledger& ledger = *ledger_;
-  const char* const text = gpu.card_text();
-  if (noted_gpu_text_ == text || noted_gpu_text_.exchange(text) == text ||
-      (ledger.has_started_gpu && !gpu.has_started()))
-    return;
-  ledger.has_started_gpu = gpu.has_started();
-  ledger.gpu_fault = gpu.fault();
-  ledger.gpu_text[std::string_view(text).copy(ledger.gpu_text.data(), ledger.gpu_text.size() - 1)] = '\0';
+// So there are as many tracks as threads that have lived side by side. Any beyond the table share its last.
+Ledger::Track& CallRecorder::own_track() const {
+  if (void* const known = pthread_getspecific(track_)) return *static_cast<Ledger::Track*>(known);
+  const auto self = static_cast<pid_t>(syscall(SYS_gettid));
+  const auto take = [&](Ledger::Track& track) {
+    pid_t owner = load(track.thread);
+    // Our own number is there after an exec.
+    return (owner == 0 || owner == self || has_ended(owner)) &&
+           std::atomic_ref(track.thread).compare_exchange_strong(owner, self);
+  };
+  Ledger::Track& track = *std::find_if(ledger_.tracks.begin(), ledger_.tracks.end() - 1, take);
+  pthread_setspecific(track_, &track);
+  return track;
 }
 
 }  // namespace liftblas

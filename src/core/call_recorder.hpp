@@ -1,5 +1,4 @@
-// Enters a process's calls in its own totals, and in the ledger if there is one. Entering a call takes no lock and
-// allocates nothing.
+// Enters a process's calls in the ledger. That takes no lock and allocates nothing.
 #pragma once
 
 #include <pthread.h>
@@ -19,38 +18,42 @@ class CallRecorder {
     bool is_nested = false;
     double began = 0;
     std::uintptr_t nested_nanoseconds_before = 0;
+    std::uint64_t source_line = 0;
   };
 
-  // To the ledger that the environment names, for good.
-  void attach(const Gpu& gpu);
-  [[nodiscard]] bool is_attached() const { return ledger_ != nullptr; }
-  [[nodiscard]] bool counts_small_calls() const { return is_attached() && ledger_.load()->counts_small_calls; }
+  // To the ledger that the environment names, for good. Null if there is none.
+  static CallRecorder* attach();
+  static CallRecorder* if_attached() { return attached_.load(std::memory_order_acquire); }
+  static void after_fork_in_child();
 
-  void begin(OpenCall& call, const Operation& operation, const Host& host, liftblas_gpu_mode mode);
-  void end(const OpenCall& call, const Operation& operation, const Decision& decision, const Gpu& gpu);
-
-  // `seconds` is 0 unless calls are timed.
-  void add_to_totals(const Operation& operation, Reason reason, double seconds);
-  [[nodiscard]] const Ledger::Totals& totals() const { return totals_; }
-  void after_fork_in_child();
-
-  // For a routine that is never offloaded.
-  void begin_watched(OpenCall& call, std::string_view routine, std::string_view shape);
-  void end_watched(const OpenCall& call);
-
- private:
-  void start_clock(OpenCall& call) const;
-  // Its seconds, less those of the GPU calls that the CPU's LAPACK has made for it.
-  [[nodiscard]] double stop_clock(const OpenCall& call) const;
-  [[nodiscard]] bool is_inside_a_call(const OpenCall& call) const;
+  [[nodiscard]] Ledger& ledger() const { return ledger_; }
   void note_gpu(const Gpu& gpu);
 
-  Ledger::Totals totals_{};
-  std::atomic<Ledger*> ledger_{nullptr};
+  // `is_held_back` as in the ledger.
+  void begin(OpenCall& call, const Operation& operation, const Host& host, liftblas_gpu_mode mode, bool is_held_back);
+  void end(const OpenCall& call, const Operation& operation, Reason reason);
+
+  // Makes a call of a routine that is never offloaded. `shape` may be empty.
+  void time_watched(std::string_view routine, std::string_view shape, FunctionRef<void()> call);
+
+ private:
+  explicit CallRecorder(Ledger& ledger) : ledger_(ledger) {}
+
+  Ledger::Entry* entry_for(const Operation& operation, const Host& host, bool is_held_back);
+  void start_clock(OpenCall& call) const;
+  // Enters the call, and returns its seconds.
+  double stop_clock(const OpenCall& call, std::string_view routine, bool took_gpu, double flops) const;
+  [[nodiscard]] bool is_inside_a_call(const OpenCall& call) const;
+  [[nodiscard]] Ledger::Track& own_track() const;
+
+  static inline std::atomic<CallRecorder*> attached_{nullptr};
+
+  Ledger& ledger_;
   std::atomic<const char*> noted_gpu_text_{nullptr};
-  // For each thread: its outermost open call, and the time of all its nested GPU calls.
+  // For each thread: its outermost open call, the time of all its nested GPU calls, and its track.
   pthread_key_t outermost_{};
   pthread_key_t nested_nanoseconds_{};
+  pthread_key_t track_{};
 };
 
 }  // namespace liftblas

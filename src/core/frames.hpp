@@ -32,6 +32,12 @@ template <auto function>
   return apply_as<function>(function, frame);
 }
 
+// A function's result is in one of these, unless it is a double complex number.
+struct ResultRegisters {
+  std::uint64_t integer;
+  double real;
+};
+
 // Enough for any routine, with the hidden lengths of its character arguments.
 class Words {
  public:
@@ -49,11 +55,12 @@ class Words {
   void set(std::size_t index, std::uint64_t value) { values_[index] = value; }
   void set_address(std::size_t index, const void* address) { set(index, reinterpret_cast<std::uintptr_t>(address)); }
 
-  void call(void* function) const {
-    std::apply(
+  // NOLINTNEXTLINE(modernize-use-nodiscard): most routines have no result
+  ResultRegisters call(void* function) const {
+    return std::apply(
         [&](auto... values) {
-          reinterpret_cast<void (*)(double, double, decltype(values)...)>(function)(vectors_[0], vectors_[1],
-                                                                                    values...);
+          using Function = ResultRegisters(double, double, decltype(values)...);
+          return reinterpret_cast<Function*>(function)(vectors_[0], vectors_[1], values...);
         },
         values_);
   }
@@ -66,6 +73,13 @@ class Words {
 // For Binding::serve to return when the call is over.
 inline void* finished() {
   return reinterpret_cast<void*>(+[] {});
+}
+
+// The same for a function with a result, which takes the place of the first arguments in the stub's own frame.
+inline void* finished_with(ResultRegisters result, const Frame& frame) {
+  const_cast<Frame&>(frame).registers[0] = result.integer;
+  const_cast<Frame&>(frame).vectors[0][0] = result.real;
+  return reinterpret_cast<void*>(+[](std::uint64_t integer, double real) { return ResultRegisters{integer, real}; });
 }
 
 }  // namespace liftblas

@@ -1,5 +1,6 @@
 #include "core/lapack_bindings.hpp"
 
+#include "core/call_recorder.hpp"
 #include "core/lapack_calls.hpp"
 #include "core/runtime.hpp"
 #include "fallback/binding/callers.hpp"
@@ -11,8 +12,7 @@ namespace {
 
 // A routine that we only watch is left alone unless there is a report to time it for.
 Binding routed(lapack::Symbol symbol, void* function, NameScheme scheme, bool is_final) {
-  Runtime* const runtime = Runtime::if_made();
-  const bool is_served = symbol.is_offloaded() || (runtime != nullptr && runtime->recorder().is_attached());
+  const bool is_served = symbol.is_offloaded() || CallRecorder::if_attached() != nullptr;
   const CpuBlas* const blas = is_served ? blas_under_lapack(function, scheme) : nullptr;
   return {blas == nullptr ? nullptr : server_of(symbol), function, blas, CpuWay::unchanged, is_final};
 }

@@ -1,9 +1,11 @@
 #include "core/lapack_calls.hpp"
 
 #include "blas/cpu_blas.hpp"
+#include "core/call_recorder.hpp"
 #include "core/frames.hpp"
 #include "core/nesting.hpp"
 #include "core/runtime.hpp"
+#include "fallback/binding/callers.hpp"
 #include "lapack/operation.hpp"
 
 namespace liftblas {
@@ -16,8 +18,6 @@ using lapack::Parameter;
 constinit Nesting lapack_nesting;
 
 constexpr std::int64_t query = -1;
-// Timing a smaller call of a routine that we only watch would slow it.
-constexpr Index least_watched_size = 32;
 
 // LAPACK leaves the best length of each workspace in its first element, which only the CPU's knows.
 void answer_as_query(void* function, const Arguments& call) {
@@ -44,18 +44,13 @@ bool has_what_a_query_asks(void* function, const Arguments& call) {
   return has_enough;
 }
 
-void* time_watched(CallRecorder& recorder, void* function, const Arguments& call) {
-  if (call[lapack::WORK] == query || lapack::terms::longer(call) < least_watched_size) return function;
+void* time_watched(void* function, const Arguments& call, const void* caller) {
+  // Within a LAPACK it is a step of some other call.
+  if (call[lapack::WORK] == query || is_in_lapack(caller)) return function;
   Line shape;
   describe_sizes(call, shape);
-  CallRecorder::OpenCall open;
-  {
-    const QuietArithmetic arithmetic;
-    recorder.begin_watched(open, call.symbol().name(), shape.text());
-  }
-  Words(call.addresses()).call(function);
-  const QuietArithmetic arithmetic;
-  recorder.end_watched(open);
+  CallRecorder::if_attached()->time_watched(call.symbol().name(), shape.text(),
+                                            [&] { Words(call.addresses()).call(function); });
   return finished();
 }
 
@@ -66,7 +61,7 @@ void* time_watched(CallRecorder& recorder, void* function, const Arguments& call
   const std::size_t count = symbol.argument_count();
   for (std::size_t place = 0; place < count; ++place) addresses[place] = frame.address<void>(place);
   const Arguments call(symbol, binding.blas->is_ilp64, addresses);
-  if (!symbol.is_offloaded()) return time_watched(runtime->recorder(), binding.function, call);
+  if (!symbol.is_offloaded()) return time_watched(binding.function, call, frame.return_address);
 
   const void* const first_matrix = call.address(lapack::A);
   if (lapack_nesting.is_nested(first_matrix, &frame)) return binding.function;
@@ -98,7 +93,7 @@ void* serve(const Binding& binding, const Frame& frame) {
   const auto size_at = [&](lapack::Name /*size*/, std::size_t place) -> Index {
     return binding.blas->is_ilp64 ? *frame.address<std::int64_t>(place) : *frame.address<std::int32_t>(place);
   };
-  if (symbol.is_offloaded() && Runtime::skips_tiny_calls.load(std::memory_order_relaxed) && tiny.holds(size_at))
+  if ((!symbol.is_offloaded() || Runtime::skips_tiny_calls.load(std::memory_order_relaxed)) && tiny.holds(size_at))
     return binding.function;
   return serve_in_full(symbol, binding, frame);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/ledger_file.hpp"
+#include "core/tally.hpp"
 #include "cuda/known_cards.hpp"
 #include "device/error.hpp"
 #include "router/router.hpp"
@@ -10,53 +11,54 @@
 namespace liftblas {
 
 struct Ledger {
-  struct Tally {
-    std::int64_t calls;
-    double seconds;
-    double flops;
-    // By the estimate for the other side: what the GPU has saved, or would have.
-    double gain;
-  };
+  // Which calls of its routine an entry stands for.
+  enum class Scope : std::uint8_t { any_shape, one_shape, similar_shapes };
 
-  struct Counts {
-    std::uint64_t key;  // 0 while it is free
-    std::array<char, 8> routine;
-    Tally gpu;
-    Tally cpu;
-  };
-
-  // Each process also keeps this part for itself: for the counters of the C API, and LIFTBLAS_LOG=summary.
-  struct Totals {
-    std::array<Tally, reason_count> by_reason;
-    std::array<Counts, 512> by_routine;
-  };
-
-  struct Entry {
-    std::uint64_t key;  // 0 while it is free
-    std::array<char, 8> routine;
-    Tally gpu;
-    Tally cpu;
-    std::array<char, 72> shape;  // as in the log
+  struct Entry : RoutineTally {
+    Scope scope;
     bool is_watched;
+    // The program has turned the GPU off for these calls.
+    bool is_held_back;
     Reason cpu_reason;  // the latest
-    // Calls that have not returned, and when the latest began.
+    // Calls that have not returned, and when the first and the latest of all began.
     std::int32_t running;
+    double first_began;
     double began;
-    // The estimate for one call; 0 where it would stay on the CPU.
+
+    // The rest is of its first call.
+    std::array<char, 72> shape;  // as in the log
+    double flops;
+    double cpu_estimate;
+    std::int32_t blas_threads;
+    bool is_tuned_blas;
+    // 0 where it would stay on the CPU.
     std::array<float, known_cards.size()> seconds_on_known_cards;
   };
 
-  LedgerSignature signature;
-  // That slows them, so it is only for a report that was asked for ahead.
-  bool counts_small_calls;
+  // The calls of one thread, and then of the thread that takes its place.
+  struct Track {
+    std::int32_t thread;  // 0 while it is free
+    double first_began;
+    double last_ended;
+    double seconds;
+  };
+
+  struct SourceLine : RoutineTally {
+    std::uint64_t mark;
+  };
+
+  LedgerHead head;
   bool has_caller;
   bool has_started_gpu;
   GpuFault gpu_fault;
   std::array<char, 512> gpu_text;  // the card, or why there is none
   std::array<Tally, reason_count> by_reason;
+  std::array<Track, 1024> tracks;
+  std::uint32_t shape_count;
   // Hash tables. A call that is small, or finds no room for its shape, counts under its routine.
   std::array<Entry, 4096> by_shape;
-  std::array<Entry, 512> by_routine;
+  std::array<Entry, 1024> by_routine;
+  std::array<SourceLine, 2048> by_line;
 };
 
 static_assert(sizeof(Ledger) <= ledger_bytes);

@@ -1,5 +1,5 @@
-// The file that holds a ledger. It lies in memory, and ends with the process that made it. The guest uses this too, so
-// it needs no C++ runtime.
+// The file that holds a ledger. It lies in memory, and its path ends with the process that made it. The guest uses this
+// too, so it needs no C++ runtime.
 #pragma once
 
 #include <fcntl.h>
@@ -8,27 +8,40 @@
 #include <unistd.h>
 
 #include <array>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+
+#include "system/clock.hpp"
 
 namespace liftblas {
 
 inline constexpr const char* ledger_variable = "LIFTBLAS_LEDGER";
-inline constexpr off_t ledger_bytes = 3 << 19;
+inline constexpr off_t ledger_bytes = 5 << 19;
 
 using LedgerSignature = std::array<char, 24>;
 // The number changes with the layout.
-inline constexpr LedgerSignature ledger_signature{"liftblas ledger 2"};
+inline constexpr LedgerSignature ledger_signature{"liftblas ledger 3"};
+
+struct LedgerHead {
+  LedgerSignature signature = ledger_signature;
+  double created = 0;
+  // That slows them, so it is only for a report that was asked for ahead.
+  bool counts_small_calls = false;
+  // The Python package's mark for the line that its program is on, while it follows that; else 0.
+  std::uint64_t source_line = 0;
+};
 
 // Names a new one in the environment, and returns its descriptor, or -1.
-inline int create_ledger() {
+inline int create_ledger(bool counts_small_calls) {
   const int made = memfd_create("liftblas-ledger", MFD_CLOEXEC);
   // It must not stand in for a standard stream that is closed.
   const int file = fcntl(made, F_DUPFD_CLOEXEC, 3);
   close(made);
   std::array<char, 48> path{};
   std::snprintf(path.data(), path.size(), "/proc/%d/fd/%d", getpid(), file);
-  if (ftruncate(file, ledger_bytes) == 0 && pwrite(file, &ledger_signature, sizeof ledger_signature, 0) > 0 &&
+  const LedgerHead head{.created = now(), .counts_small_calls = counts_small_calls};
+  if (ftruncate(file, ledger_bytes) == 0 && pwrite(file, &head, sizeof head, 0) > 0 &&
       setenv(ledger_variable, path.data(), 1) == 0)
     return file;
   close(file);

@@ -61,8 +61,9 @@ constexpr Signature signature_of(Request (* /*reader*/)(Arguments...)) {
 
   Runtime* const runtime = Runtime::skips_tiny_calls && is_tiny(call) ? nullptr : Runtime::if_made();
   const auto on_cpu = [&](const Decision& /*decision*/) {
-    nesting.run(call.c, &frame,
-                [&] { is_unchanged ? Words(frame, words).call(binding.function) : run_on_cpu(*binding.blas, call); });
+    nesting.run(call.c, &frame, [&] {
+      is_unchanged ? void(Words(frame, words).call(binding.function)) : run_on_cpu(*binding.blas, call);
+    });
   };
   runtime == nullptr ? on_cpu({})
                      : runtime->serve(Level3(call, *binding.blas), *binding.blas, frame.return_address, on_cpu);

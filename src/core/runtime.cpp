@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "blas/self_test.hpp"
-#include "core/summary.hpp"
+#include "core/call_recorder.hpp"
 #include "fallback/binding/callers.hpp"
 #include "fallback/supplied/thread_controls.hpp"
 #include "gpu/launch.hpp"
@@ -56,7 +56,7 @@ void Runtime::insist_on_gpu() {
 }
 
 void Runtime::attach_ledger() {
-  recorder_.attach(gpu());
+  if (CallRecorder* const recorder = CallRecorder::attach()) recorder->note_gpu(gpu());
   apply_mode();
 }
 
@@ -109,7 +109,7 @@ void Runtime::after_fork_in_child() {
   Runtime* const runtime = if_made();
   if (runtime == nullptr) return;
   runtime->gpu_.load()->after_fork_in_child();
-  runtime->recorder_.after_fork_in_child();
+  runtime->totals_.after_fork_in_child();
   runtime->savings_passed_up_ = 0;
 }
 
@@ -124,20 +124,24 @@ liftblas_gpu_mode Runtime::mode() const {
 }
 
 void Runtime::apply_mode() const {
-  skips_tiny_calls = mode() != LIFTBLAS_GPU_ALWAYS && settings_.log == LogLevel::off && !recorder_.counts_small_calls();
+  const CallRecorder* const recorder = CallRecorder::if_attached();
+  skips_tiny_calls = mode() != LIFTBLAS_GPU_ALWAYS && settings_.log == LogLevel::off &&
+                     (recorder == nullptr || !recorder->ledger().head.counts_small_calls);
 }
 
 void Runtime::serve(const Operation& operation, const CpuTraits& cpu, const void* caller,
                     FunctionRef<void(const Decision&)> on_cpu) {
   Host host;
   double started = 0;
+  CallRecorder* const recorder = CallRecorder::if_attached();
   CallRecorder::OpenCall call;
   {
     const QuietArithmetic arithmetic;
     if (settings_.log != LogLevel::off) started = now();
     host = describe_host(processor_, cpu, thread_limit(cpu));
     if (const std::optional<Profile>& profile = gpu().options().profile) profile->adjust(host, cpu);
-    recorder_.begin(call, operation, host, mode());
+    const bool is_held_back = mode() == LIFTBLAS_GPU_OFF && settings_.gpu != LIFTBLAS_GPU_OFF;
+    if (recorder != nullptr) recorder->begin(call, operation, host, mode(), is_held_back);
   }
   Decision decision;
   const Situation situation{.mode = mode(),
@@ -154,9 +158,12 @@ void Runtime::serve(const Operation& operation, const CpuTraits& cpu, const void
   if (!is_done) on_cpu(decision);
   const QuietArithmetic arithmetic;
   if (decision.reason == Reason::no_gpu && settings_.requires_gpu) insist_on_gpu();
-  recorder_.end(call, operation, decision, gpu());
+  if (call.entry != nullptr) {
+    recorder->note_gpu(gpu());
+    recorder->end(call, operation, decision.reason);
+  }
   const double seconds = started == 0 ? 0 : std::max(now() - started, 1e-9);
-  recorder_.add_to_totals(operation, decision.reason, seconds);
+  totals_.add(operation, decision.reason, seconds);
   if (settings_.log == LogLevel::calls) log_call(operation, decision, seconds);
 }
 
@@ -173,14 +180,14 @@ void Runtime::log_call(const Operation& operation, const Decision& decision, dou
 }
 
 liftblas_counters Runtime::counters() const {
-  liftblas_counters counters = counters_of(recorder_.totals());
+  liftblas_counters counters = totals_.counters();
   counters.device_bytes = static_cast<std::uint64_t>(gpu().reserved_bytes());
   return counters;
 }
 
 void Runtime::log_summary() const try {
   if (settings_.log != LogLevel::summary) return;
-  const std::string table = summary_of(recorder_.totals());
+  const std::string table = totals_.summary();
   log_line({"summary for ", program_invocation_short_name, " (process ", std::to_string(getpid()), ")",
             table.empty() ? "\n  no call was made of a routine that can go to the GPU" : table.c_str(),
             "\n  GPU: ", gpu().card_text()});

@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-#include "core/call_recorder.hpp"
+#include "core/summary.hpp"
 #include "gpu/gpu.hpp"
 
 namespace liftblas {
@@ -33,7 +33,6 @@ class Runtime {
   [[nodiscard]] liftblas_counters counters() const;
   void log_summary() const;
   void attach_ledger();
-  [[nodiscard]] CallRecorder& recorder() { return recorder_; }
 
  private:
   Runtime(Settings settings, const GpuOptions& options);
@@ -50,7 +49,7 @@ class Runtime {
   Processor processor_;
   bool is_in_mpi_job_ = is_in_mpi_job();
   std::atomic<double> savings_passed_up_{0};
-  CallRecorder recorder_;
+  CallTotals totals_;
   Gpu first_gpu_;
   mutable std::atomic<Gpu*> gpu_{&first_gpu_};
 };

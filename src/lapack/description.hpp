@@ -72,6 +72,7 @@ enum class Kind : std::uint8_t {
   vector,     // any other array, and a scalar output
   scratch,    // a query may write its first element
   workspace,  // followed by its length
+  others,     // of a routine that we only watch, which pass unread
 };
 
 enum class Element : std::uint8_t { number, real, integer };
@@ -90,6 +91,8 @@ struct Parameter {
   // A scalar is read unless this has no rows. For a workspace it is the least length that we accept unasked.
   Shape read;
   Shape written;
+  // Of `others`: how many there are for real types, and for complex ones.
+  std::array<std::uint8_t, 2> counts{};
 
   [[nodiscard]] constexpr bool is_option() const { return kind == Kind::option || kind == Kind::job; }
   [[nodiscard]] constexpr bool is_operand() const { return kind == Kind::matrix || kind == Kind::vector; }
@@ -113,7 +116,7 @@ struct Parameter {
 };
 
 // Where its largest matrix is smaller than a square of this order, no call is worth an estimate, which takes
-// microseconds once the call's data have filled the cache.
+// microseconds once the call's data have filled the cache. A routine that we only watch is then not timed.
 struct TinyOrder {
   Index in_general = 128;
   Index with_one_column = in_general;

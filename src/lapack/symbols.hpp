@@ -53,7 +53,8 @@ struct Symbol {
   constexpr std::size_t for_each_parameter(const Visit& visit) const {
     std::size_t place = 0;
     for (const Parameter& parameter : description().parameters) {
-      if (!parameter.is_in(type)) continue;
+      place += parameter.counts[is_complex(type) ? 1 : 0];
+      if (!parameter.is_in(type) || parameter.kind == Kind::others) continue;
       visit(parameter, place);
       place += parameter.words();
     }

@@ -48,6 +48,11 @@ constexpr Parameter workspace(Name name, Size least) {
   return {.name = name, .kind = Kind::workspace, .element = element_of(name), .read = {least}};
 }
 
+constexpr Parameter others(std::uint8_t in_real, std::uint8_t in_complex) {
+  return {.name = INFO, .kind = Kind::others, .counts = {in_real, in_complex}};
+}
+constexpr Parameter others(std::uint8_t count) { return others(count, count); }
+
 constexpr Index shorter(Call c) { return std::min(c[M], c[N]); }
 constexpr Index longer(Call c) { return std::max(c[M], c[N]); }
 // Of an order that may be garbage.
@@ -123,11 +128,19 @@ inline constexpr Parameter least_squares_b = input(B, {M, NRHS}).becomes({longer
 
 // A solve with given factors has the least to do, and the symmetric eigenproblems and gesvd have the most.
 inline constexpr TinyOrder light{384, 768}, usual{}, heavy{64};
+// The work on a band may grow only as its order does.
+inline constexpr TinyOrder watched{32}, sparse{512};
 
 inline constexpr std::string_view not_schur = "where the matrix is symmetric, work from its eigenvectors";
 inline constexpr std::string_view not_pencils =
     "use the symmetric solver if B is definite, or the eigenproblem of B^-1 A if B is well-conditioned";
 inline constexpr std::string_view not_indefinite = "solve it as a general matrix, by LU";
+inline constexpr std::string_view not_refined =
+    "solve with gesv or posv, and estimate the condition with gecon or pocon";
+inline constexpr std::string_view not_packed = "store the matrix in full";
+inline constexpr std::string_view not_by_parts = "call a whole driver, such as syevd, sygvd or gesdd";
+inline constexpr std::string_view not_plain_qr = "use geqrf and ormqr, on the transpose if need be";
+inline constexpr std::string_view only_cores = "only a faster processor, or smaller problems, would help";
 
 // clang-format off
 inline constexpr Description table[] = {  // NOLINT(modernize-avoid-c-arrays): std::to_array would not keep the lists
@@ -185,31 +198,96 @@ inline constexpr Description table[] = {  // NOLINT(modernize-avoid-c-arrays): s
     {"geevx", "geevx", {option(BALANC, "BNPS"), jobvl, jobvr, option(SENSE, "NEVB"), n, in_place(A, {N, N}), w, wi, left,
                         right, integers(ILO, 1), integers(IHI, 1), reals(SCALE, N), reals(ABNRM, 1), reals(RCONDE, N),
                         reals(RCONDV, N), any_work, iwork.if_real(), rwork},
-     usual, "use geev, or the symmetric solver if the matrix is symmetric"},
+     watched, "use geev, or the symmetric solver if the matrix is symmetric"},
     {"gees", "gees", {job(JOBVS, "VN"), sort, scratch(SELECT), n, in_place(A, {N, N}), integers(SDIM, 1), w, wi,
-                      output(VS, {only_if<JOBVS, 'V'>, N}), any_work, rwork, scratch(BWORK)}, usual, not_schur},
+                      output(VS, {only_if<JOBVS, 'V'>, N}), any_work, rwork, scratch(BWORK)}, watched, not_schur},
     {"geesx", "geesx", {job(JOBVS, "VN"), sort, scratch(SELECT), option(SENSE, "NEVB"), n, in_place(A, {N, N}),
                         integers(SDIM, 1), w, wi, output(VS, {only_if<JOBVS, 'V'>, N}), reals(RCONDE, 1),
                         reals(RCONDV, 1), any_work, workspace(IWORK, unknown).if_real(), rwork, scratch(BWORK)},
-     usual, not_schur},
-    {"gehrd", "gehrd", {n, integer(ILO), integer(IHI), in_place(A, {N, N}), numbers(TAU, N), any_work}, usual, not_schur},
+     watched, not_schur},
+    {"gehrd", "gehrd", {n, integer(ILO), integer(IHI), in_place(A, {N, N}), numbers(TAU, N), any_work}, watched, not_schur},
     {"trsyl", "trsyl", {option(TRANS, "NH"), option(TRANSB, "NH"), integer(ISGN), m, n, input(A, {M, M}),
-                        input(B, {N, N}), in_place(C, {M, N}), reals(SCALE, 1)}, usual, not_schur},
+                        input(B, {N, N}), in_place(C, {M, N}), reals(SCALE, 1)}, watched, not_schur},
     {"ggev", "ggev", {jobvl, jobvr, n, in_place(A, {N, N}), in_place(B, {N, N}), numbers(ALPHA, N),
-                      numbers(ALPHAI, N).if_real(), numbers(BETA, N), left, right, any_work, rwork}, usual, not_pencils},
+                      numbers(ALPHAI, N).if_real(), numbers(BETA, N), left, right, any_work, rwork}, watched, not_pencils},
     {"gges", "gges", {job(JOBVL, "VN"), jobvr, sort, scratch(SELECT), n, in_place(A, {N, N}), in_place(B, {N, N}),
                       integers(SDIM, 1), numbers(ALPHA, N), numbers(ALPHAI, N).if_real(), numbers(BETA, N), left, right,
-                      any_work, rwork, scratch(BWORK)}, usual, not_pencils},
+                      any_work, rwork, scratch(BWORK)}, watched, not_pencils},
     {"geqp3", "geqp3", {m, n, in_place(A, {M, N}), integers(JPVT, N), numbers(TAU, shorter), any_work, rwork},
-     usual, "use QR without pivoting, or the SVD where the rank matters"},
+     watched, "use QR without pivoting, or the SVD where the rank matters"},
     {"gelsy", "gelsy", {m, n, nrhs, in_place(A, {M, N}), least_squares_b, integers(JPVT, N), real(RCOND), rank, any_work,
-                        rwork}, usual, "use the driver gelsd"},
+                        rwork}, watched, "use the driver gelsd"},
     {"gelss", "gelss", {m, n, nrhs, in_place(A, {M, N}), least_squares_b, s, real(RCOND), rank, any_work, rwork},
-     usual, "use the driver gelsd"},
-    {"sytrf", "sytrf", {uplo, n, in_place(A, {N, N, triangle}), integers(IPIV, N), any_work}, usual, not_indefinite},
-    {"", "hetrf", {uplo, n, in_place(A, {N, N, hermitian}), integers(IPIV, N), any_work}, usual, not_indefinite},
+     watched, "use the driver gelsd"},
+    {"sytrf", "sytrf", {uplo, n, in_place(A, {N, N, triangle}), integers(IPIV, N), any_work}, watched, not_indefinite},
+    {"", "hetrf", {uplo, n, in_place(A, {N, N, hermitian}), integers(IPIV, N), any_work}, watched, not_indefinite},
     {"pstrf", "pstrf", {uplo, n, in_place(A, {N, N, hermitian}), integers(IPIV, N), rank, real(TOL), work},
-     usual, "use Cholesky without pivoting, or the eigenvectors where the rank matters"},
+     watched, "use Cholesky without pivoting, or the eigenvectors where the rank matters"},
+    {"gbsv", "gbsv", {n, others(8)}, sparse, only_cores},
+    {"gbtrf", "gbtrf", {m, n, others(5)}, sparse, only_cores},
+    {"gbtrs", "gbtrs", {others(1), n, others(8)}, sparse, only_cores},
+    {"pbsv", "pbsv", {others(1), n, others(6)}, sparse, only_cores},
+    {"pbtrf", "pbtrf", {others(1), n, others(3)}, sparse, only_cores},
+    {"pbtrs", "pbtrs", {others(1), n, others(6)}, sparse, only_cores},
+    {"gtsv", "gtsv", {n, others(6)}, sparse, only_cores},
+    {"gttrf", "gttrf", {n, others(5)}, sparse, only_cores},
+    {"ptsv", "ptsv", {n, others(5)}, sparse, only_cores},
+    {"sysv", "sysv", {others(1), n, others(6), any_work}, watched, not_indefinite},
+    {"", "hesv", {others(1), n, others(6), any_work}, watched, not_indefinite},
+    {"sysvx", "sysvx", {others(2), n, others(13), any_work, others(1)}, watched, not_indefinite},
+    {"", "hesvx", {others(2), n, others(13), any_work, others(1)}, watched, not_indefinite},
+    {"sytrs", "sytrs", {others(1), n, others(6)}, watched, not_indefinite},
+    {"", "hetrs", {others(1), n, others(6)}, watched, not_indefinite},
+    {"sytri", "sytri", {others(1), n, others(4)}, watched, not_indefinite},
+    {"", "hetri", {others(1), n, others(4)}, watched, not_indefinite},
+    {"sycon", "sycon", {others(1), n, others(7, 6)}, watched, not_indefinite},
+    {"", "hecon", {others(1), n, others(6)}, watched, not_indefinite},
+    {"gesvx", "gesvx", {others(2), n, others(18)}, watched, not_refined},
+    {"posvx", "posvx", {others(2), n, others(16)}, watched, not_refined},
+    {"ppsv", "ppsv", {others(1), n, others(4)}, watched, not_packed},
+    {"pptrf", "pptrf", {others(1), n, others(1)}, watched, not_packed},
+    {"spev", "hpev", {others(2), n, others(5, 6)}, watched, not_packed},
+    {"spevd", "hpevd", {others(2), n, others(4), any_work, others(2, 4)}, watched, not_packed},
+    {"spevx", "hpevx", {others(3), n, others(13, 14)}, watched, not_packed},
+    {"spgv", "hpgv", {others(3), n, others(6, 7)}, watched, not_packed},
+    {"spgvd", "hpgvd", {others(3), n, others(5), any_work, others(2, 4)}, watched, not_packed},
+    {"sbev", "hbev", {others(2), n, others(7, 8)}, watched, only_cores},
+    {"sbevd", "hbevd", {others(2), n, others(6), any_work, others(2, 4)}, watched, only_cores},
+    {"sbevx", "hbevx", {others(3), n, others(17, 18)}, watched, only_cores},
+    {"stev", "", {others(1), n, others(5)}, watched, only_cores},
+    {"stevd", "", {others(1), n, others(4), any_work, others(2)}, watched, only_cores},
+    {"stevr", "", {others(2), n, others(12), any_work, others(2)}, watched, only_cores},
+    {"stebz", "", {others(2), n, others(14)}, watched, only_cores},
+    {"stein", "stein", {n, others(11)}, watched, only_cores},
+    {"stemr", "stemr", {others(2), n, others(13), any_work, others(2)}, watched, only_cores},
+    {"stedc", "stedc", {others(1), n, others(4), any_work, others(2, 4)}, watched, only_cores},
+    {"steqr", "steqr", {others(1), n, others(5)}, watched, only_cores},
+    {"sytrd", "hetrd", {others(1), n, others(5), any_work}, watched, not_by_parts},
+    {"gebrd", "gebrd", {m, n, others(6), any_work}, watched, not_by_parts},
+    {"bdsqr", "bdsqr", {others(1), n, others(12)}, watched, not_by_parts},
+    {"bdsdc", "", {others(2), n, others(10)}, watched, not_by_parts},
+    {"sygst", "hegst", {others(2), n, others(4)}, watched, not_by_parts},
+    {"orghr", "unghr", {n, others(5), any_work}, watched, not_schur},
+    {"hseqr", "hseqr", {others(2), n, others(8, 7), any_work}, watched, not_schur},
+    {"trevc", "trevc", {others(3), n, others(9, 10)}, watched, not_schur},
+    {"trevc3", "trevc3", {others(3), n, others(8), any_work, others(0, 2)}, watched, not_schur},
+    {"trsen", "trsen", {others(3), n, others(9, 8), any_work, others(2, 0)}, watched, not_schur},
+    {"ggev3", "ggev3", {others(2), n, others(11, 10), any_work, others(0, 1)}, watched, not_pencils},
+    {"gges3", "gges3", {others(4), n, others(12, 11), any_work, others(1, 2)}, watched, not_pencils},
+    {"gghrd", "gghrd", {others(2), n, others(10)}, watched, not_pencils},
+    {"hgeqz", "hgeqz", {others(3), n, others(13, 12), any_work, others(0, 1)}, watched, not_pencils},
+    {"tgsyl", "tgsyl", {others(2), m, n, others(14), any_work, others(1)}, watched, not_pencils},
+    {"gerqf", "gerqf", {m, n, others(3), any_work}, watched, not_plain_qr},
+    {"gelqf", "gelqf", {m, n, others(3), any_work}, watched, not_plain_qr},
+    {"geqlf", "geqlf", {m, n, others(3), any_work}, watched, not_plain_qr},
+    {"orgrq", "ungrq", {m, n, others(4), any_work}, watched, not_plain_qr},
+    {"orglq", "unglq", {m, n, others(4), any_work}, watched, not_plain_qr},
+    {"gemqrt", "gemqrt", {others(2), m, n, others(9)}, watched, not_plain_qr},
+    {"tpqrt", "tpqrt", {m, n, others(9)}, watched, not_plain_qr},
+    {"gesvdx", "gesvdx", {others(3), m, n, others(12), any_work, others(1, 2)}, watched, "use the driver gesdd"},
+    {"gglse", "gglse", {m, n, others(8), any_work}, watched, only_cores},
+    {"ggglm", "ggglm", {n, others(9), any_work}, watched, only_cores},
+    {"lauum", "lauum", {others(1), n, others(2)}, watched, only_cores},
 };
 // clang-format on
 

@@ -113,6 +113,15 @@ bool is_in_mpi_job() {
   return !environment("PALS_RANKID").empty() || !environment("PMIX_RANK").empty() || local_rank().ranks > 1;
 }
 
+std::optional<int> rank_in_job() {
+  if (!is_in_mpi_job()) return {};
+  for (const char* const name : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK", "JSM_NAMESPACE_RANK",
+                                 "RANK", "PALS_RANKID", "PMIX_RANK", "FLUX_TASK_RANK", "SLURM_PROCID"}) {
+    if (const std::optional<int> rank = to_count(environment(name))) return rank;
+  }
+  return local_rank().rank;
+}
+
 pid_t launcher_of(const LocalRank& place) {
   pid_t process = getppid();
   while (place.variable != nullptr) {

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <optional>
 #include <vector>
 
 namespace liftblas {
@@ -17,6 +18,9 @@ struct LocalRank {
 
 // Whether a launcher has started this process as one of several ranks, on any number of machines.
 bool is_in_mpi_job();
+
+// In such a job, its rank among all of them.
+std::optional<int> rank_in_job();
 
 // As the launcher announces it in the environment.
 LocalRank local_rank();

@@ -1,6 +1,7 @@
 // Each cause of time on the CPU has its remedy, and the one with the most time wins.
-#include "cuda/fixes.hpp"
+#include "blas/vector_routines.hpp"
 #include "lapack/symbols.hpp"
+#include "tool/installation.hpp"
 #include "tool/report.hpp"
 
 namespace liftblas::tool {
@@ -38,14 +39,15 @@ const char* remedy_for(Reason reason) {
 Advice on_missing_gpu(const Report& report, const Report::Estimate& estimate) {
   return {estimate.saved_seconds, "A GPU: by the estimate, one " + std::string(estimate.card) + " would save " +
                                       duration(estimate.saved_seconds) + ". None was usable, because " + report.gpu +
-                                      ". Fix: " + fix_for(report.gpu_fault) + "."};
+                                      ". Fix: " + fix_here(report.gpu_fault) + "."};
 }
 
 std::vector<Advice> all_advice(const Report& report) {
   std::vector<Advice> all;
   for (std::size_t index = 0; index < report.by_reason.size(); ++index) {
     const auto reason = static_cast<Reason>(index);
-    const double seconds = report.by_reason[index].seconds * report.weight_of_calls;
+    const double on_purpose = reason == Reason::off ? report.held_back_seconds : 0;
+    const double seconds = (report.by_reason[index].seconds - on_purpose) * report.weight_of_calls;
     if (reason == Reason::no_gpu && report.by_reason[index].calls > 0 && report.estimate)
       all.push_back(on_missing_gpu(report, *report.estimate));
     if (const char* const remedy = remedy_for(reason))
@@ -54,10 +56,8 @@ std::vector<Advice> all_advice(const Report& report) {
   }
   for (const auto& [routine, tally] : report.not_offloaded) {
     const double seconds = tally.seconds * report.weight_of_calls;
-    if (const auto symbol = lapack::symbol_named(routine)) {
-      all.push_back({seconds, routine + " took " + duration(seconds) + ", and never runs on the GPU: " +
-                                  std::string(symbol->description().way_round) + "."});
-    }
+    all.push_back({seconds, routine + " took " + duration(seconds) +
+                                ", and never runs on the GPU: " + std::string(way_round(routine)) + "."});
   }
   for (const auto& [call, seconds] : report.unfinished)
     all.push_back({seconds, call + " had not returned after " + duration(seconds) +
@@ -70,20 +70,33 @@ std::vector<Advice> all_advice(const Report& report) {
 
 }  // namespace
 
+std::string_view way_round(std::string_view routine) {
+  if (const std::optional<lapack::Symbol> symbol = lapack::symbol_named(routine))
+    return symbol->description().way_round;
+  const VectorRoutine* const vector = vector_routine_named(routine);
+  if (vector == nullptr) return "";
+  return vector->level == 2 ? "where several vectors are at hand, treat them as one matrix, as block methods do"
+                            : "it waits for the memory, so work on whole matrices at once, or in single precision";
+}
+
 std::string advice_for(const Report& report) {
   if (!report.call_arrived) {
     return "Nothing, if the program makes no large product or solve. If it does, link it to a shared BLAS, or, if it "
-           "finds its BLAS by dlsym as Java does, use the provider: `sudo liftblas enable`.";
+           "finds its BLAS by dlsym as Java does, " +
+           (is_python_package() ? "build liftblas from source for its provider."
+                                : "run it with LD_LIBRARY_PATH=" + provider_folder() + ".");
   }
   const std::vector<Advice> all = all_advice(report);
   const Advice& best = *std::ranges::max_element(all, {}, &Advice::seconds);
   if (best.seconds >= least_share * report.seconds) return best.text;
   if (report.gpu_seconds > report.seconds / 2) return "Nothing: most of the time is spent on the GPU already.";
+  if (report.held_back_seconds * report.weight_of_calls > report.seconds / 2)
+    return "Nothing: most of the time is in calls that the program keeps on the CPU on purpose.";
   if (report.by_reason[static_cast<std::size_t>(Reason::no_gpu)].calls > 0)
     return "No GPU was usable, because " + report.gpu + ". One would save little in a run like this, by the estimate.";
   const double elsewhere = report.seconds - report.gpu_seconds - report.cpu_seconds;
   return "Profile the program itself: " + duration(elsewhere) + " of its " + duration(report.seconds) +
-         " are outside the calls that a GPU can take.";
+         " are outside large calls of BLAS and LAPACK.";
 }
 
 }  // namespace liftblas::tool

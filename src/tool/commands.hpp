@@ -27,7 +27,8 @@ struct RunFlags {
 
 int run(const std::vector<std::string>& command, const RunFlags& flags, bool as_json);
 
-// For the Python package: the report between two states of a ledger, which are on standard input.
+// For the Python package: the report between two states of a ledger, which are on standard input, and
+// followed by the source lines that it has marked, as JSON.
 struct ReportOptions {
   std::string subject;
   // On the monotonic clock.

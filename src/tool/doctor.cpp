@@ -1,7 +1,6 @@
 #include <iostream>
 
 #include "blas/self_test.hpp"
-#include "cuda/fixes.hpp"
 #include "fallback/binding/discovery.hpp"
 #include "gpu/gpu.hpp"
 #include "tool/alternatives.hpp"
@@ -120,7 +119,7 @@ class Examination {
   // The text of the solver's row.
   std::string examine_solver(Gpu& gpu, int ordinal) {
     if (const auto reason = why_unsupported(ordinal, steps::Getrf{any_square})) {
-      add_problem("products run on the GPU, but LAPACK's routines cannot: " + *reason, fix_for_missing_solver);
+      add_problem("products run on the GPU, but LAPACK's routines cannot: " + *reason, fix_here_for_missing_solver());
       return "missing";
     }
     gpu.start_now(std::array{lapack::LapackCall(parse_lapack_call("dgesv 1")).self_test()});
@@ -161,7 +160,7 @@ class Examination {
       note("self_test", "self-test", "not run");
     }
     note("solver", "GPU solver", solver);
-    if (!failure.empty()) add_problem("the GPU cannot be used: " + failure, fix_for(fault));
+    if (!failure.empty()) add_problem("the GPU cannot be used: " + failure, fix_here(fault));
     if (loader_.settings.gpu == LIFTBLAS_GPU_OFF) add_problem("LIFTBLAS_GPU is off", "remove that setting");
   }
 
@@ -195,11 +194,15 @@ class Examination {
     if (!lookup.library.empty())
       rows_.push_back({"program", lookup.subject + " gets " + lookup.symbol + " from " + lookup.library});
     if (!lookup.lapack.empty()) rows_.push_back({"its LAPACK", lookup.lapack});
-    if (!lookup.is_liftblas) {
+    if (!lookup.is_liftblas && lookup.problem.empty()) {
+      facts_["program"]["way_in"] = lookup.fix;
+      rows_.push_back({"its way in", lookup.fix});
+    } else if (!lookup.is_liftblas) {
       add_problem(lookup.problem, lookup.fix);
     } else if (!lookup.lapack.empty() && !is_liftblas(lookup.lapack)) {
       add_problem(lookup.subject + " has liftblas as its BLAS, but its LAPACK is " + lookup.lapack,
-                  "sudo liftblas enable if that is the system's, or liftblas run " + program + " ...");
+                  (is_python_package() ? "" : "sudo liftblas enable if that is the system's, or ") +
+                      ("liftblas run " + program + " ..."));
     }
   }
 

@@ -115,6 +115,31 @@ int explain_lapack(const lapack::Arguments& arguments, const std::string& card, 
   return explain_route(call, std::string(title.text()), {sizes[0], sizes[1], sizes[2]}, card, as_json);
 }
 
+int explain_watched(const std::string& routine, const std::vector<Index>& sizes, bool as_json) {
+  const std::string advice(way_round(routine));
+  if (!as_json) {
+    print_table(std::cout, {{"call", routine},
+                            {"route", "cpu"},
+                            {"reason", "not-offloaded: this routine never runs on the GPU"},
+                            {"way round", advice}});
+    return success;
+  }
+  print_json({{"routine", routine},
+              {"m", sizes[0]},
+              {"n", sizes[sizes.size() > 1 ? 1 : 0]},
+              {"k", sizes.size() > 2 ? sizes[2] : 0},
+              {"route", "cpu"},
+              {"reason", "not-offloaded"},
+              {"cpu_seconds", nullptr},
+              {"gpu_seconds", nullptr},
+              {"cards", 0},
+              {"calls_before_start", 0},
+              {"gpu", nullptr},
+              {"estimate", nullptr},
+              {"advice", advice}});
+  return success;
+}
+
 }  // namespace
 
 int list_routines() {
@@ -130,6 +155,8 @@ int list_routines() {
 }
 
 int explain(const ExplainOptions& options, bool as_json) {
+  if (const std::string routine = lower_case(options.routine); !way_round(routine).empty())
+    return explain_watched(routine, options.sizes, as_json);
   if (const std::optional<lapack::Symbol> symbol = lapack::symbol_named(lower_case(options.routine)))
     return explain_lapack(make_lapack_call(*symbol, options.sizes, options.letters), options.card, as_json);
   const Call call = make_call(parse_routine(options.routine), options.sizes, options.letters, options.beta);

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "cuda/fixes.hpp"
 #include "engine/device.hpp"
 #include "fallback/binding/discovery.hpp"
 #include "fallback/supplied/thread_controls.hpp"
@@ -22,6 +23,25 @@ std::string library_folder() {
 }
 
 bool is_python_package() { return std::filesystem::exists(library_folder() + "/providers"); }
+
+std::string fix_here(GpuFault fault) {
+  const std::string again = "pip install liftblas again, with --force-reinstall --no-cache-dir";
+  if (!is_python_package()) return fix_for(fault);
+  switch (fault) {
+    case GpuFault::no_module:
+    case GpuFault::library_unfit: return again + ", from source and on the machine with the card";
+    case GpuFault::no_library: return "pip install 'liftblas[cuda12]' or 'liftblas[cuda13]', for that version of CUDA";
+    case GpuFault::card_too_old: return again + ", from source and with CUDA_WHEELS=12";
+    case GpuFault::driver_too_old:
+      return "update the NVIDIA driver, or " + again + ", from source and with CUDA_WHEELS=12";
+    default: return fix_for(fault);
+  }
+}
+
+std::string fix_here_for_missing_solver() {
+  return is_python_package() ? fix_here(GpuFault::no_library) + ", or remove the cause that is named"
+                             : fix_for_missing_solver;
+}
 
 std::string provider_folder() { return library_folder() + (is_python_package() ? "/providers" : ""); }
 

@@ -17,6 +17,10 @@ std::string library_folder();
 // pip has installed it. Its providers then serve only the tool, and it cannot become the system's BLAS.
 bool is_python_package();
 
+// What the user of this installation can do about it.
+std::string fix_here(GpuFault fault);
+std::string fix_here_for_missing_solver();
+
 // Where libblas.so.3 and liblapack.so.3 are.
 std::string provider_folder();
 

@@ -8,6 +8,7 @@
 #include "system/text.hpp"
 #include "tool/commands.hpp"
 #include "tool/elf_symbols.hpp"
+#include "tool/installation.hpp"
 #include "tool/subprocess.hpp"
 
 namespace liftblas::tool {
@@ -74,9 +75,10 @@ void find_winner(Lookup& lookup, const std::vector<std::string>& libraries, cons
     lookup.problem = lookup.subject + " loads liftblas, but " + lookup.library + " comes before it";
   } else if (std::ranges::any_of(libraries, is_system_blas)) {
     lookup.problem = lookup.subject + " uses the system's BLAS, which is " + lookup.library;
-    lookup.fix = "sudo liftblas enable, or " + lookup.fix;
+    if (!is_python_package()) lookup.fix = "sudo liftblas enable, or " + lookup.fix;
   } else {
     lookup.problem = lookup.subject + " uses " + lookup.library + ", not the system's BLAS";
+    lookup.needs_guest = true;
   }
 }
 
@@ -121,6 +123,11 @@ Lookup look_up_numpy(const std::string& python) {
     if (symbols.needs(symbol)) lookup.symbol = symbol;
   }
   find_winner(lookup, libraries_of(module), python);
+  // As every wheel and conda's NumPy do.
+  if (lookup.needs_guest) {
+    lookup.problem.clear();
+    lookup.fix = "import liftblas, " + python + " -m liftblas --enable, or " + lookup.fix;
+  }
   lookup.lapack = lapack_among(libraries_of(std::string(lines[lines.size() - 3])), lookup.symbol);
   return lookup;
 }

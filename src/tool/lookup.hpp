@@ -13,10 +13,12 @@ struct Lookup {
   std::string symbol;
   std::string library;  // a real path: the guest's if that takes the calls; empty if no library has the symbol
   bool is_liftblas = false;
-  // Why it does not reach liftblas, and what would.
+  // Why it does not reach liftblas, and what would. With a BLAS that a NumPy brings along, that is no problem.
   std::string problem;
   std::string fix;
   std::string lapack;  // like `library`; empty if it starts without one
+  // It brings a BLAS of its own, which the guest would take.
+  bool needs_guest = false;
 };
 
 Lookup look_up_blas(const std::string& program);

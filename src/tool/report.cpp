@@ -2,21 +2,31 @@
 
 #include <cstring>
 
+#include "system/local_rank.hpp"
 #include "tool/commands.hpp"
 
 namespace liftblas::tool {
 namespace {
 
 constexpr std::size_t most_costly_calls = 5;
+constexpr std::size_t most_costly_lines = 10;
 
-void add(Ledger::Tally& sum, const Ledger::Tally& term, int sign = 1) {
+void add(Tally& sum, const Tally& term, int sign = 1) {
   sum.calls += sign * term.calls;
   sum.seconds += sign * term.seconds;
   sum.flops += sign * term.flops;
-  sum.gain += sign * term.gain;
 }
 
-double seconds_of(const Ledger::Entry& entry) { return entry.gpu.seconds + entry.cpu.seconds; }
+void add(RoutineTally& sum, const RoutineTally& term, int sign = 1) {
+  add(sum.gpu, term.gpu, sign);
+  add(sum.cpu, term.cpu, sign);
+}
+
+template <class Row>
+void keep_costliest(std::vector<Row>& rows, std::size_t count) {
+  std::ranges::sort(rows, std::greater(), &RoutineTally::seconds);
+  rows.resize(std::min(rows.size(), count));
+}
 
 std::vector<Ledger::Entry> entries_of(const Ledger& ledger) {
   std::vector<Ledger::Entry> entries;
@@ -27,31 +37,15 @@ std::vector<Ledger::Entry> entries_of(const Ledger& ledger) {
   return entries;
 }
 
-bool would_stay_on_any_cpu(const Ledger::Entry& entry) {
-  const Reason reason = entry.cpu_reason;
-  return lies_in_data(reason) || reason == Reason::rounding_mode;
-}
-
-// Against the run as it was.
-double seconds_saved_by(const KnownCard& card, const std::vector<Ledger::Entry>& entries, double weight) {
-  double saved = 0;
-  double best_call = 0;
-  bool has_paid_for_start = false;
-  for (const Ledger::Entry& entry : entries) {
-    const auto calls = static_cast<double>(entry.gpu.calls + entry.cpu.calls);
-    const double on_card = entry.seconds_on_known_cards[&card - known_cards.data()];
-    has_paid_for_start |= entry.gpu.calls > 0;
-    if (on_card == 0 || calls == 0 || would_stay_on_any_cpu(entry)) {
-      saved -= weight * entry.gpu.gain;
-      continue;
-    }
-    // Calls that ran side by side would take turns on the card.
-    saved += weight * seconds_of(entry) - calls * on_card;
-    best_call = std::max(best_call, seconds_of(entry) / calls - on_card);
+// `places` has the file, the number and the source of the line under each mark.
+std::vector<Report::SourceLine> costliest_lines(const Ledger& ledger, const Json& places) {
+  std::vector<Report::SourceLine> lines;
+  for (const Ledger::SourceLine& row : ledger.by_line) {
+    const auto place = places.find(std::to_string(row.mark));
+    if (row.calls() > 0 && place != places.end()) lines.push_back({row, place->at(0), place->at(1), place->at(2)});
   }
-  if (has_paid_for_start) return saved - start_up_seconds;
-  // Unless one call pays for the start, as much again is passed up before it.
-  return std::max(saved - start_up_seconds * (best_call < start_up_seconds ? 2 : 1), 0.0);
+  keep_costliest(lines, most_costly_lines);
+  return lines;
 }
 
 }  // namespace
@@ -71,45 +65,44 @@ std::unique_ptr<Ledger> read_ledger(int file) {
 void subtract(Ledger& ledger, const Ledger& earlier) {
   const auto subtract_entries = [](auto& entries, const auto& before) {
     for (std::size_t i = 0; i < entries.size(); ++i) {
-      add(entries[i].gpu, before[i].gpu, -1);
-      add(entries[i].cpu, before[i].cpu, -1);
+      add(entries[i], before[i], -1);
       entries[i].running -= before[i].running;
     }
   };
   subtract_entries(ledger.by_shape, earlier.by_shape);
   subtract_entries(ledger.by_routine, earlier.by_routine);
   for (std::size_t i = 0; i < ledger.by_reason.size(); ++i) add(ledger.by_reason[i], earlier.by_reason[i], -1);
+  for (std::size_t i = 0; i < ledger.by_line.size(); ++i) add(ledger.by_line[i], earlier.by_line[i], -1);
+  for (std::size_t i = 0; i < ledger.tracks.size(); ++i) ledger.tracks[i].seconds -= earlier.tracks[i].seconds;
 }
 
-Report make_report(const Ledger& ledger, const std::string& subject, double seconds, double end,
-                   const KnownCard* card) {
-  Report report{subject, seconds, ledger.has_caller, ledger.gpu_text.data(), ledger.gpu_fault};
+Report make_report(const Ledger& ledger, const std::string& subject, Period period, const KnownCard* card) {
+  Report report{subject, rank_in_job(), period.seconds(), ledger.has_caller, ledger.gpu_text.data(), ledger.gpu_fault};
   report.by_reason = ledger.by_reason;
   const std::vector<Ledger::Entry> entries = entries_of(ledger);
   for (const Ledger::Entry& entry : entries) {
-    if (entry.running > 0) report.unfinished.push_back({call_text(entry), end - entry.began});
-    if (entry.gpu.calls + entry.cpu.calls == 0) continue;
-    if (entry.is_watched) {
-      add(report.not_offloaded[entry.routine.data()], entry.cpu);
-    } else {
-      add(report.routines[entry.routine.data()].gpu, entry.gpu);
-      add(report.routines[entry.routine.data()].cpu, entry.cpu);
-    }
+    if (entry.running > 0) report.unfinished.push_back({call_text(entry), period.end - entry.began});
+    if (entry.calls() == 0) continue;
+    entry.is_watched ? add(report.not_offloaded[entry.routine.data()], entry.cpu)
+                     : add(report.routines[entry.routine.data()], entry);
     report.gpu_seconds += entry.gpu.seconds;
     report.cpu_seconds += entry.cpu.seconds;
-    report.saved_seconds += entry.gpu.gain;
+    if (entry.is_held_back) report.held_back_seconds += entry.seconds();
     report.costliest.push_back(entry);
   }
-  std::ranges::sort(report.costliest, std::greater(), seconds_of);
-  report.costliest.resize(std::min(report.costliest.size(), most_costly_calls));
+  keep_costliest(report.costliest, most_costly_calls);
   std::ranges::sort(report.unfinished, std::greater(), &Report::Unfinished::seconds);
 
-  if (const double in_calls = report.gpu_seconds + report.cpu_seconds; in_calls > seconds)
-    report.weight_of_calls = seconds / in_calls;
-  for (double* sum : {&report.gpu_seconds, &report.cpu_seconds, &report.saved_seconds}) *sum *= report.weight_of_calls;
+  double& weight = report.weight_of_calls;
+  if (const double in_calls = report.gpu_seconds + report.cpu_seconds; in_calls > 0)
+    weight = std::min(wall_seconds_in_calls(ledger, period) / in_calls, 1.0);
+  report.gpu_seconds *= weight;
+  report.cpu_seconds *= weight;
+  report.saving = saving_of_this_gpu(entries, weight, period);
   if (card == nullptr && ledger.by_reason[static_cast<std::size_t>(Reason::no_gpu)].calls > 0)
     card = card_named(default_card);
-  if (card != nullptr) report.estimate = {card->name, seconds_saved_by(*card, entries, report.weight_of_calls)};
+  if (card != nullptr)
+    report.estimate = {card->name, seconds_saved_by(*card, entries, weight, period, ledger.head.created)};
   return report;
 }
 
@@ -121,14 +114,19 @@ const KnownCard* card_called(const std::string& name) {
 }
 
 std::string call_text(const Ledger::Entry& entry) {
-  return std::string(entry.routine.data()) + (entry.shape[0] == '\0' ? ", small or other shapes" : entry.shape.data());
+  const char* const ending = entry.scope == Ledger::Scope::similar_shapes ? ", and similar shapes"
+                             : entry.scope == Ledger::Scope::one_shape    ? ""
+                             : entry.is_watched                           ? ""
+                                                                          : ", small or other shapes";
+  return std::string(entry.routine.data()) + entry.shape.data() + ending;
 }
 
 int report_between(const ReportOptions& options) {
   const KnownCard* const card = card_called(options.card);
   const std::unique_ptr<Ledger> earlier = read_ledger(STDIN_FILENO), ledger = read_ledger(STDIN_FILENO);
   subtract(*ledger, *earlier);
-  const Report report = make_report(*ledger, options.subject, options.end - options.begin, options.end, card);
+  Report report = make_report(*ledger, options.subject, {options.begin, options.end}, card);
+  report.costliest_lines = costliest_lines(*ledger, Json::parse(std::cin));
   print_json({{"data", to_json(report)}, {"tables", to_tables(report)}, {"text", to_text(report)}});
   return success;
 }

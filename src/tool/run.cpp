@@ -6,7 +6,6 @@
 #include <iostream>
 
 #include "blas/self_test.hpp"
-#include "cuda/fixes.hpp"
 #include "gpu/gpu.hpp"
 #include "gpu/launch.hpp"
 #include "system/clock.hpp"
@@ -97,19 +96,18 @@ void require_gpu(const Settings& settings) {
     throw Failure(no_gpu, std::string("a GPU is required, but ") + explanation_of(Reason::off));
   gpu.start_now(std::array{product_self_test(Type::d)});
   if (gpu.state() != LIFTBLAS_READY)
-    throw Failure(no_gpu, std::string("a GPU is required, but ") + gpu.state_text() + ". Fix: " + fix_for(gpu.fault()));
+    throw Failure(no_gpu,
+                  std::string("a GPU is required, but ") + gpu.state_text() + ". Fix: " + fix_here(gpu.fault()));
 }
 
 int run_with_summary(const std::vector<std::string>& command, const KnownCard* card, bool as_json) {
-  const int ledger = create_ledger();
-  constexpr bool counts_small_calls = true;
-  if (pwrite(ledger, &counts_small_calls, sizeof counts_small_calls, offsetof(Ledger, counts_small_calls)) < 0)
-    throw Failure(found_problem, "there is no room to record the calls");
+  const int ledger = create_ledger(true);
+  if (ledger < 0) throw Failure(found_problem, "there is no room to record the calls");
   const std::optional<Warnings> warnings = as_json ? std::make_optional<Warnings>() : std::nullopt;
   const double begin = now();
   const auto [status, usage] = supervise(command);
   const double end = now();
-  Report report = make_report(*read_ledger(ledger), command[0], end - begin, end, card);
+  Report report = make_report(*read_ledger(ledger), command[0], {begin, end}, card);
   report.small_page_seconds = std::min(seconds_in_small_pages(usage), report.seconds);
   // Standard output is the program's.
   if (warnings) {

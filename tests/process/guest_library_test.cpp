@@ -35,7 +35,7 @@ TEST(GuestLibrary, ExportsNoBlasName) {
   EXPECT_TRUE(succeeds("diff <(nm -D --defined-only --format=just-symbols " + guest_library +
                        " | sort) <({ echo __gmon_start__;"
                        " grep -o 'liftblas_[a-z_]*(' $SOURCE/../include/liftblas.h | tr -d '('; echo "
-                       "liftblas_keep_ledger; echo liftblas_start_server_ahead; } | sort)"));
+                       "liftblas_keep_ledger; echo liftblas_ledger; echo liftblas_start_server_ahead; } | sort)"));
   EXPECT_TRUE(succeeds(on_openblas + with_guest + "portable-scenario no_name_of_another_blas"));
 }
 

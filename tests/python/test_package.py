@@ -131,6 +131,62 @@ assert manager.kernel_spec.metadata['debugger']"""
     assert "gpu_calls=1" in run(python, "-c", code, LIFTBLAS_GPU="always").stdout
 
 
+def test_a_running_notebook_is_switched_on_and_reports_on_a_cell(python):
+    code = r"""import json, os
+from jupyter_client.manager import KernelManager
+manager = KernelManager(kernel_name='python3', transport='ipc', ip=os.path.abspath('kernel'))
+manager.start_kernel()
+client = manager.client()
+client.start_channels()
+client.wait_for_ready(60)
+def execute(cell):
+    shown = []
+    reply = client.execute_interactive(cell, output_hook=lambda message: shown.append(message['content']))
+    return [reply['content']['status'], [content for content in shown if {'data', 'text', 'ename'} & set(content)]]
+print(json.dumps([execute(cell) for cell in [
+    "import numpy as np, sys; a = np.eye(200) + 1; a @ a; assert 'liftblas' not in sys.modules",
+    "%load_ext liftblas",
+    "%%liftblas --by-line --card 'RTX 4090'\nb = a @ a.copy()\nx = np.linalg.solve(b, a)\nx.shape",
+    "x.shape",
+    "%%liftblas\na @ b; 1 / 0",
+    "%%liftblas --card Voodoo\nx = None",
+    "x.shape"]]))
+manager.shutdown_kernel(now=True)"""
+    first, loaded, cell, after, failed, refused, last = json.loads(
+        run(python, "-c", code, LIFTBLAS_GPU="always").stdout
+    )
+    assert first == loaded == ["ok", []]
+    value, report = (output["data"] for output in cell[1])
+    assert value["text/plain"] == after[1][0]["data"]["text/plain"] == last[1][0]["data"]["text/plain"] == "(200, 200)"
+    assert re.search(r"cell:2 +dgesv +1 .* gpu +x = np.linalg.solve\(b, a\)", report["text/plain"])
+    assert "<table>" in report["text/html"] and "estimate for one RTX 4090" in report["text/html"]
+    assert failed[0] == "error" and "ZeroDivisionError" in str(failed) and "dgemm m=200" in str(failed)
+    assert refused[0] == "error" and "the cards are" in str(refused)
+
+
+def test_one_command_switches_an_environment_and_its_workers(python):
+    product = "import numpy; numpy.ones((9, 8)) @ numpy.ones((8, 7))"
+    code = f"import os, sys; os.environ.pop('LD_PRELOAD', 0); {product}; os.system(f'{{sys.argv[1]}}')"
+    worker = f"'{python}' -c '{product}'"
+    try:
+        run(python, "-m", "liftblas", "--enable")
+        assert run(python, "-c", code, worker, **ALWAYS).stderr.count("route=gpu") == 2
+        assert "guest" not in run(python.with_name("liftblas"), "doctor", "true", "--json", status=1).stdout
+        # pip leaves the switch behind when it removes the package.
+        switch = next(python.parent.parent.glob("lib/*/site-packages/*liftblas.pth"))
+        Path(switch.name).write_text(switch.read_text())
+        assert run(python, "-S", "-c", "import site, sys; sys.path.pop(0); site.addsitedir('.')").stderr == ""
+    finally:
+        run(python, "-m", "liftblas", "--disable")
+    assert run(python, "-c", code, worker, **ALWAYS).stderr == ""
+
+
+def test_its_advice_needs_no_root_and_no_other_installation(python):
+    command = python.with_name("liftblas")
+    assert "sudo" not in run(command, "run", "--summary", "true").stderr
+    assert "sudo" not in run(command, "doctor", "octave", status=1).stdout
+
+
 def test_the_command_works_on_the_cpu_library_that_pip_brings(python):
     def report(*words):
         return run(python.with_name("liftblas"), *words, "--json").stdout

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, SOURCE, TOOL, run
+from conftest import BUILD, SOURCE, SYSTEM, TOOL, run
 
 START = "import os, time, numpy as np; a = np.random.default_rng(1).random((200, 200))\n"
 ALWAYS = {"LIFTBLAS_GPU": "always", "LIFTBLAS_SIM_DELAY": -1}
@@ -93,12 +93,126 @@ def test_an_interrupted_job_gets_its_report():
 
 def test_without_a_gpu_it_gives_the_true_cause_and_an_estimate():
     short = report("b = np.tile(a, (3, 3)); b @ b", **NO_GPU)
-    assert short["cpu_reasons"] == {"no-gpu": 1} and short["estimate"]["estimated_seconds_saved"] == 0
+    assert short["cpu_reasons"] == {"no-gpu": 1} and short["estimate"]["card"] == "H100"
+    assert 0 <= short["estimate"]["estimated_seconds_saved"] < short["cpu_seconds"]
     assert re.search("no NVIDIA driver|CUDA_VISIBLE_DEVICES|module is not installed", short["advice"])
-    code = "b = np.tile(a, (6, 6)); end = time.time() + 2.5\nwhile time.time() < end: b @ b"
-    long = report(code, **NO_GPU)
+    code = "b = np.tile(a, (6, 6)); c = b + 1; end = time.time() + 2.5\nwhile time.time() < end: b @ c"
+    long = report("time.sleep(0.6); " + code, **NO_GPU)
     assert long["estimate"]["card"] == "H100" and "by the estimate, one H100 would save" in long["advice"]
-    assert long["cpu_seconds"] - 1.4 < long["estimate"]["estimated_seconds_saved"] < long["cpu_seconds"] - 0.6
+    call = json.loads(run(TOOL, "--json", "explain", "dgemm", 1200, **NO_GPU).stdout)["estimate"]["gpu_seconds"]
+    on_card = call * long["routines"]["dgemm"]["cpu_calls"]
+    assert long["estimate"]["estimated_seconds_saved"] == pytest.approx(long["cpu_seconds"] - on_card, abs=0.03)
+
+
+def test_a_first_call_that_comes_early_waits_for_the_start():
+    Path("early.c").write_text("""void dgemm_();
+double a[1000][1000], c[1000][1000], one = 1;
+int main(void) { for (int i = 0, n = 1000; i < 30; ++i) dgemm_("N", "N", &n, &n, &n, &one, a, &n, a, &n, &one, c, &n); }""")
+    run("gcc", "-std=gnu11", "early.c", "-l:libopenblas.so.0")
+    data = json.loads(run(TOOL, "run", "--summary", "--json", "./a.out", **NO_GPU).stderr)
+    assert data["estimate"]["estimated_seconds_saved"] <= max(data["seconds"] - 0.6, 0)
+
+
+WORK = """import multiprocessing
+b = np.tile(a, (3, 3))
+def work(pause):
+    end = time.time() + 0.6
+    while time.time() < end: b @ b
+    time.sleep(pause)
+def start(pause):
+    (worker := multiprocessing.get_context("fork").Process(target=work, args=(pause,))).start()
+    return worker
+"""
+
+
+def test_workers_count_once_side_by_side_and_each_in_turn():
+    beside = report(WORK + "for worker in [start(1.5) for _ in range(4)]: worker.join()", **NO_GPU)
+    assert beside["routines"]["dgemm"]["cpu_seconds"] > 2.3
+    assert 0.55 < beside["cpu_seconds"] < beside["seconds"] - 1.5
+    assert beside["estimate"]["estimated_seconds_saved"] < beside["cpu_seconds"]
+    in_turn = report(WORK + "for _ in range(3): start(0.1).join()", **NO_GPU)
+    assert in_turn["cpu_seconds"] == pytest.approx(in_turn["routines"]["dgemm"]["cpu_seconds"])
+
+
+def store_profile_of_a_slow_cpu():
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1].strip()
+    rates = "core_gflops core_gb_per_s copy_thread_gb_per_s link_gb_per_s card_single_gflops card_double_gflops"
+    lines = ["format = 1", f"processor = {processor}", "cpu_blas = OpenBLAS", *(f"{r} = 0.1" for r in rates.split())]
+    Path("config/liftblas").mkdir(parents=True)
+    Path("config/liftblas/profile").write_text("\n".join([*lines, "end"]))
+
+
+@pytest.mark.parametrize("call", ["b @ b", "np.linalg.solve(b, b)"])
+def test_the_saving_is_against_this_machines_cpu_whatever_the_router_presumes(call):
+    code = f"b = np.tile(a, (3, 3)) + np.eye(600)\nfor _ in range(12): {call}"
+
+    def cpu_seconds():
+        data = report(code, **ALWAYS, **ONE_THREAD)
+        assert data["cpu_speed_measured"]
+        return data["estimated_seconds_saved"] + data["gpu_seconds"]
+
+    def routers():
+        return json.loads(run(TOOL, "--json", "explain", "dgemm", 600, **ONE_THREAD).stdout)["cpu_seconds"]
+
+    plain, presumed = cpu_seconds(), routers()
+    store_profile_of_a_slow_cpu()
+    assert routers() > 20 * presumed
+    assert plain / 4 < cpu_seconds() < 4 * plain
+
+
+def test_it_stays_right_after_any_number_of_shapes():
+    code = """b = np.tile(a, (6, 6)); time.sleep(0.6)
+for m in range(130, 200):
+    for n in range(130, 200): b[:m, :128] @ b[:128, :n]
+for n in range(1200, 1160, -1): b[:n] @ b"""
+    data = report(code, **NO_GPU)
+    assert data["routines"]["dgemm"]["cpu_calls"] == 70 * 70 + 40
+    assert data["costliest"][0]["call"] == "dgemm m=1200 n=1200 k=1200 trans=NN, and similar shapes"
+    large = data["costliest"][0]["seconds"]
+    assert 0.5 * large < data["estimate"]["estimated_seconds_saved"] < data["cpu_seconds"]
+
+
+VECTOR_CALLS = """import scipy.linalg as la
+from scipy.linalg import blas
+x, m, band = np.linspace(1, 2, 70000), np.asfortranarray(np.tile(a, (2, 2))), np.ones((3, 600)) + [[0], [3], [0]]
+v, z, s, w = m[0], x * (1 + 2j), x.astype("f"), m * (2 + 1j)
+results = [x @ x, s @ s, np.vdot(z, z), z @ z, blas.zdotc(z, z), blas.dnrm2(x), blas.scnrm2(z), blas.idamax(x),
+    blas.daxpy(x, x.copy(), a=0.3), blas.drot(x, x, 0.6, 0.8)[0], blas.dgemv(0.3, m, v, 0.7, v), m @ v, w @ w[0],
+    m.astype("f") @ v.astype("f"), blas.dtrmv(m, v), blas.zher(0.3, w[0]), la.solve_banded((1, 1), band, x[:600]),
+    la.eig_banded(band)[0], la.rq(m)[0]]
+open("bits", "w").write(str([np.asarray(result).tobytes().hex() for result in results]))"""
+
+
+def test_it_times_levels_1_and_2_and_other_drivers_and_leaves_their_bits():
+    data = report(VECTOR_CALLS, **ONE_THREAD)
+    expected = "ddot sdot zdotc zdotu dnrm2 scnrm2 idamax daxpy drot dgemv zgemv sgemv dtrmv zher dgtsv dsbevd dgerqf"
+    assert set(data["not_offloaded"]) == {*expected.split(), "dorgrq"}
+    assert [data["not_offloaded"][name]["calls"] for name in ("dgemv", "dgerqf")] == [2, 1]
+    watched = Path("bits").read_text()
+    run(sys.executable, "job.py", **ONE_THREAD)
+    assert Path("bits").read_text() == watched
+    for name in data["not_offloaded"]:
+        assert json.loads(run(TOOL, "--json", "explain", name, 400).stdout)["reason"] == "not-offloaded"
+
+
+@pytest.mark.parametrize("library", [BUILD / "lib", SYSTEM / "blas"], ids=["provider", "guest"])
+def test_a_program_of_gemv_is_told_so(library):
+    Path("gemv.c").write_text("""#include <cblas.h>
+double a[2000][2000], x[2000], y[2000];
+int main(void) {
+  for (int i = 0; i < 2000 * 2000; ++i) a[i / 2000][i % 2000] = x[i % 2000] = 1;
+  for (int i = 0; i < 100; ++i) cblas_dgemv(CblasRowMajor, CblasNoTrans, 2000, 2000, 3, *a, 2000, x, 1, 1, y, 1);
+  return y[7] != 600000;
+}""")
+    run("gcc", "gemv.c", library / "libblas.so.3")
+    data = json.loads(run(TOOL, "run", "--summary", "--json", "./a.out", LD_LIBRARY_PATH=library).stderr)
+    assert data["not_offloaded"]["dgemv"]["calls"] == 100 and data["advice"].startswith("dgemv took")
+
+
+def test_it_names_the_rank():
+    command = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", 2, TOOL, "run", "--summary", "true"]
+    assert sorted(re.findall(r"from true, rank (\d)", run(*command).stderr)) == ["0", "1"]
+    assert report("pass")["rank"] is None
 
 
 def test_a_named_card_is_judged_by_its_own_rates():
@@ -122,11 +236,67 @@ def test_run_does_not_send_the_user_back_to_doctor():
     assert "doctor" not in run(TOOL, "run", "--summary", "true").stderr
 
 
-@pytest.mark.parametrize("launcher", [[], [TOOL, "run"]], ids=["import", "run"])
-def test_python_has_it_as_an_object_for_the_program_or_a_block(launcher):
+@pytest.fixture
+def package():
     shutil.copytree(SOURCE / "python/liftblas", "liftblas")
     for folder in ("lib", "bin"):
         Path("liftblas", folder).symlink_to(BUILD / folder)
+
+
+def printed_by(code, **variables):
+    Path("job.py").write_text("import json, liftblas\n" + START + code)
+    return json.loads(run(sys.executable, "job.py", **variables).stdout)
+
+
+def test_calls_under_gpu_off_promise_no_saving(package):
+    code = """b = np.tile(a, (6, 6)); time.sleep(0.6)
+with liftblas.report() as held, liftblas.gpu_off(): b @ b; b @ b
+with liftblas.report("H100") as named, liftblas.gpu_off(): b @ b
+with liftblas.report("H100") as free: b @ b
+print(json.dumps([held.data, named.data, free.data]))"""
+    held, named, free = printed_by(code, **NO_GPU)
+    assert held["cpu_reasons"] == {"off": 2} and "on purpose" in held["advice"]
+    assert named["estimate"]["estimated_seconds_saved"] == 0 < free["estimate"]["estimated_seconds_saved"]
+
+
+def test_a_daemon_keeps_its_report(package):
+    code = """parent = os.getpid()
+if os.fork(): os._exit(0)
+while os.getppid() == parent: time.sleep(0.01)
+os.closerange(3, 1024)
+a @ a
+print(json.dumps(liftblas.report().data))"""
+    assert printed_by(code)["routines"]["dgemm"]["cpu_calls"] == 1
+
+
+def test_settings_may_still_be_changed_after_numpys_import(package):
+    code = "a[0] @ a[0]; os.environ['LIFTBLAS_GPU'] = 'always'; a @ a; print(liftblas.counters().gpu_calls)"
+    assert printed_by(code) == 1
+
+
+def test_it_gives_the_costliest_calls_by_the_users_own_lines(package):
+    code = """import multiprocessing, sys, scipy.linalg as la
+def square(m):
+    return m @ m
+def tracer(*_): pass
+sys.settrace(tracer)
+with liftblas.report(by_line=True) as block:
+    for _ in range(3):
+        x = la.lu_factor(square(a))  # größe
+    with multiprocessing.get_context("fork").Pool(2) as pool: pool.map(np.linalg.inv, [a] * 4)
+square(a)
+assert sys.gettrace() is tracer and "job.py:5" in repr(block)
+print(json.dumps(block.data["lines"]))"""
+    lines = printed_by(code)
+    found = {(row["file"], row["line"], row["routine"], row["calls"]) for row in lines}
+    assert found == {("job.py", 5, "dgemm", 3), ("job.py", 10, "dgetrf", 3), ("job.py", 11, "dgesv", 4)}
+    assert "x = la.lu_factor(square(a))  # größe" in [row["source"] for row in lines]
+    alone = "import liftblas; liftblas.report(by_line=True).data"
+    assert "only in a block" in run(sys.executable, "-c", alone, status=1).stderr
+
+
+@pytest.mark.parametrize("launcher", [[], [TOOL, "run"]], ids=["import", "run"])
+def test_python_has_it_as_an_object_for_the_program_or_a_block(launcher, package):
     code = """import json, subprocess, sys, scipy.linalg as la
 a @ a
 import liftblas

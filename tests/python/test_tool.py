@@ -86,8 +86,9 @@ def test_doctor_follows_the_real_lookup_of_clients(program):
 
 
 def test_doctor_says_how_to_reach_a_wheel():
-    assert "numpy.libs/libscipy_openblas64_" in problems(sys.executable)
-    assert f"liftblas run {sys.executable}" in problems(sys.executable)
+    report = tool("doctor", sys.executable)
+    assert report["problems"] == [] and "numpy.libs/libscipy_openblas64_" in report["program"]["library"]
+    assert f"liftblas run {sys.executable}" in report["program"]["way_in"]
     assert is_reached_under_run(sys.executable)
 
 

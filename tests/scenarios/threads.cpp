@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "system/clock.hpp"
+#include "system/futex.hpp"
 #include "tests/scenarios/scenario.hpp"
 
 extern "C" {

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "lapack/sample.hpp"
+#include "system/files.hpp"
+#include "system/text.hpp"
 #include "tests/unit/lapack_problem.hpp"
 
 namespace liftblas::testing {
@@ -121,11 +123,45 @@ INSTANTIATE_TEST_SUITE_P(Each, LapackResults, ::testing::ValuesIn(lapack_routine
 TEST(LapackTable, DescribesCallsThatNetlibAccepts) {
   for (std::size_t number = 0; number < lapack::row_count * type_count; ++number) {
     const lapack::Symbol symbol = lapack::Symbol::numbered(number);
-    if (symbol.name().empty()) continue;
+    const auto& parameters = symbol.description().parameters;
+    if (symbol.name().empty() || std::ranges::count(parameters, lapack::Kind::others, &lapack::Parameter::kind) > 0)
+      continue;
     const lapack::Sample sample({symbol, std::array<Index, 1>{9}});
     *static_cast<int*>(sample.arguments().address(lapack::INFO)) = -99;
     call_netlib(sample.arguments());
     EXPECT_TRUE(sample.arguments().has_succeeded() && sample.arguments().is_valid()) << symbol.name();
+  }
+}
+
+// The names of a routine's arguments, in lower case.
+std::vector<std::string> declared_arguments(const std::string& header, const std::string& routine) {
+  const std::string start = "void LAPACK_" + routine;
+  const std::size_t begin = header.find('(', std::min(header.find(start + "("), header.find(start + "_base(")));
+  if (begin == std::string::npos) return {};
+  std::vector<std::string> names;
+  for (const std::string_view argument :
+       split(std::string_view(header).substr(begin, header.find_first_of("#)", begin) - begin), ","))
+    names.push_back(lower_case(split(argument, " *\n").back()));
+  return names;
+}
+
+// No call can be made from a row with `others`.
+TEST(LapackTable, HasTheOrdersAndWorkspacesWhereLapacksHeaderHasThem) {
+  const std::string header = read_file("/usr/include/lapack.h", 1 << 22).value_or("");
+  for (std::size_t number = 0; number < lapack::row_count * type_count; ++number) {
+    const lapack::Symbol symbol = lapack::Symbol::numbered(number);
+    if (symbol.name().empty()) continue;
+    const std::vector<std::string> names = declared_arguments(header, std::string(symbol.name()));
+    ASSERT_EQ(names.size(), symbol.argument_count()) << symbol.name();
+    ASSERT_LE(names.size(), lapack::most_arguments) << symbol.name();
+    symbol.for_each_parameter([&](const lapack::Parameter& parameter, std::size_t place) {
+      const bool is_work = parameter.kind == lapack::Kind::workspace && parameter.name == lapack::WORK;
+      if (!is_work && parameter.name != lapack::M && parameter.name != lapack::N) return;
+      EXPECT_EQ(names[place + (is_work ? 1 : 0)], is_work                       ? "lwork"
+                                                  : parameter.name == lapack::M ? "m"
+                                                                                : "n")
+          << symbol.name();
+    });
   }
 }
 

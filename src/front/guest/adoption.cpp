@@ -7,6 +7,7 @@
 
 #include "blas/name_scheme.hpp"
 #include "blas/symbols.hpp"
+#include "blas/vector_routines.hpp"
 #include "core/ledger_file.hpp"
 #include "front/guest/core_forks.hpp"
 #include "front/guest/detours.hpp"
@@ -33,7 +34,7 @@ std::size_t position_of(FunctionRef<bool(const LoadedObject&)> test) {
 }
 
 // Most names are C++'s, and long.
-bool may_be_routine(const char* name) { return std::string_view("sdczSDCZ").find(name[0]) != std::string_view::npos; }
+bool may_be_routine(const char* name) { return std::string_view("sdcziSDCZI").find(name[0]) != std::string_view::npos; }
 
 bool is_preloaded() {
   return position_holding(&seen) <
@@ -85,15 +86,17 @@ bool is_taken(const char* name) {
   if (!may_be_routine(name)) return false;
   const SymbolName usual = usual_spelling(name);
   const std::string_view plain = NameScheme::of(usual.data()).plain(usual.data());
-  const std::optional<lapack::Symbol> routine = lapack::exported_as(plain);
-  return routine ? routine->is_offloaded() || has_ledger : level3_symbol(plain) || copy_symbol(plain);
+  if (const std::optional<lapack::Symbol> routine = lapack::exported_as(plain))
+    return routine->is_offloaded() || has_ledger;
+  return level3_symbol(plain) || copy_symbol(plain) || (has_ledger && vector_symbol(plain));
 }
 
 bool is_watched(const char* name) {
   if (!may_be_routine(name)) return false;
   const SymbolName usual = usual_spelling(name);
-  const std::optional<lapack::Symbol> routine = lapack::exported_as(NameScheme::of(usual.data()).plain(usual.data()));
-  return routine && !routine->is_offloaded();
+  const std::string_view plain = NameScheme::of(usual.data()).plain(usual.data());
+  const std::optional<lapack::Symbol> routine = lapack::exported_as(plain);
+  return routine ? !routine->is_offloaded() : vector_symbol(plain).has_value();
 }
 
 void take_watched_slots() {

@@ -117,6 +117,11 @@ void* resolve(Entry& entry, const Detour& detour, const Frame& frame) {
 
 void take_slot(const LoadedObject& object, const ImportSlot& slot) {
   const SymbolName name = NameScheme{}.decorated(slot.name);
+  // What a library calls for itself is part of another call. And the routines that we speed up need stubs more.
+  if (is_watched(slot.name)) {
+    const NameScheme scheme = NameScheme::of(slot.name);
+    if (scheme.is_blas(object) || scheme.is_lapack(object) || used > detours.size() / 4 * 3) return;
+  }
   void* const way =
       slot.is_unbound ? stub_for({slot.value(), slot.place, slot.is_versioned, name}) : way_to(slot.value(), name);
   if (way != slot.value()) object.redirect(slot, way);
