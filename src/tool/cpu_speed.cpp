@@ -16,7 +16,7 @@ namespace {
 constexpr double longest_sample = 0.1;
 constexpr double most_sample_elements = 1 << 25;
 // A thin call must stay as thin.
-constexpr Index least_cut_size = 256;
+constexpr Index least_cut_size = 248;
 
 // From a shape as the log has it.
 struct SizesAndLetters {
@@ -39,7 +39,8 @@ struct SizesAndLetters {
     };
     while (std::ranges::max(sizes) > least_cut_size &&
            (estimate() > longest_sample || elements() > most_sample_elements)) {
-      for (Index& size : sizes) size = std::max(std::min(size, least_cut_size), size * 7 / 8 / 8 * 8);
+      // An odd multiple of 8, since columns at a power of two apart fight for the cache.
+      for (Index& size : sizes) size = std::max(std::min(size, least_cut_size), size * 7 / 8 / 16 * 16 + 8);
     }
   }
 };
@@ -75,7 +76,9 @@ std::optional<double> ratio_for_lapack(lapack::Symbol symbol, SizesAndLetters sh
   const auto call = [&] { return make_lapack_call(symbol, shape.sizes, shape.letters); };
   const auto estimate = [&] { return lapack::LapackCall(call()).cpu_seconds(host); };
   shape.cut_down(estimate);
-  const lapack::Sample sample(call(), lapack::Contents::scrambled);
+  // The time of an iteration depends on the spectrum, and noise has a usual one.
+  const bool iterates = !lapack::LapackCall(call()).has_unique_answer();
+  const lapack::Sample sample(call(), iterates ? lapack::Contents::general : lapack::Contents::scrambled);
   const auto time = [&] {
     sample.fill();
     return time_lapack(function, sample.arguments());
