@@ -41,7 +41,7 @@ liftblas_stand_in(libpthread.so.0
   pthread_rwlock_trywrlock pthread_rwlock_unlock pthread_rwlock_wrlock pthread_rwlockattr_destroy pthread_rwlockattr_init
   pthread_rwlockattr_setpshared pthread_setspecific pthread_sigmask pthread_spin_destroy pthread_spin_init pthread_spin_lock
   pthread_spin_trylock pthread_spin_unlock sem_destroy sem_init sem_post sem_timedwait sem_trywait sem_wait
-  GLIBC_2.3.4 pthread_setaffinity_np GLIBC_2.12 pthread_setname_np)
+  GLIBC_2.3.4 pthread_setaffinity_np GLIBC_2.4 pthread_mutexattr_setprotocol GLIBC_2.12 pthread_setname_np)
 
 function(liftblas_for_old_glibc target)
   target_link_options(${target} PRIVATE LINKER:--gc-sections)

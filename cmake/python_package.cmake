@@ -45,4 +45,7 @@ add_dependencies(liftblas lapack)
 # An RPATH, unlike a RUNPATH, also serves the core's dlopen.
 set_target_properties(liftblas PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/../lib/providers)
 target_link_options(liftblas PRIVATE LINKER:--disable-new-dtags)
+# A wheel may be installed on an older system than its builder's.
+target_sources(liftblas PRIVATE src/glibc/start_main.cpp src/glibc/old_log.cpp)
+liftblas_for_old_glibc(liftblas)
 install(TARGETS liftblas DESTINATION liftblas/bin)

@@ -3,17 +3,27 @@
 #include "system/text.hpp"
 
 namespace liftblas {
+namespace {
+
+// In upper case, and without the prefixes that people leave out or join to the number.
+std::vector<std::string> words_of(std::string_view name) {
+  std::vector<std::string> words;
+  for (const std::string_view part : split(name, " \t-")) {
+    std::string word = upper_case(part);
+    if (word.starts_with("RTX") || word.starts_with("GTX")) word.erase(0, 3);
+    if (!word.empty()) words.push_back(word);
+  }
+  return words;
+}
+
+}  // namespace
 
 const KnownCard* card_named(std::string_view text) {
-  const std::string given = upper_case(text);
-  for (std::string_view word : split(given, " \t-")) {
-    if (word.starts_with("RTX") || word.starts_with("GTX")) word.remove_prefix(3);
-    // The last word of a name tells the cards apart.
-    const auto card = std::ranges::find(
-        known_cards, word, [](const KnownCard& known) { return known.name.substr(known.name.rfind(' ') + 1); });
-    if (card != known_cards.end()) return &*card;
-  }
-  return nullptr;
+  const std::vector<std::string> given = words_of(text);
+  const auto is_given = [&](const std::string& word) { return std::ranges::find(given, word) != given.end(); };
+  const auto* const card = std::ranges::find_if(
+      known_cards, [&](const KnownCard& known) { return std::ranges::all_of(words_of(known.name), is_given); });
+  return card == known_cards.end() ? nullptr : card;
 }
 
 Card describe_card(const KnownCard& card, std::optional<liftblas_math> math) {

@@ -18,6 +18,8 @@ int stat(const char* path, void* facts) {
   return static_cast<int>(syscall(SYS_newfstatat, working_folder, path, facts, 0));
 }
 int fstat(int file, void* facts) { return static_cast<int>(syscall(SYS_fstat, file, facts)); }
+int fstat64(int file, void* facts) { return fstat(file, facts); }
+int lstat(const char* path, void* facts) { return static_cast<int>(syscall(SYS_lstat, path, facts)); }
 int gettid() { return static_cast<int>(syscall(SYS_gettid)); }
 int memfd_create(const char* name, unsigned flags) { return static_cast<int>(syscall(SYS_memfd_create, name, flags)); }
 

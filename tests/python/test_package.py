@@ -32,6 +32,16 @@ def test_the_readmes_example_runs(python):
     assert "BLAS and LAPACK on the GPU" in done.stdout
 
 
+def test_all_of_it_suits_manylinux_2_28(python):
+    package = next(python.parent.parent.glob("lib/*/site-packages/liftblas"))
+    binaries = [file for file in package.rglob("*") if file.is_file() and file.read_bytes().startswith(b"\x7fELF")]
+    assert {"liftblas", "liftblas-server"} <= {file.name for file in binaries}
+    for file in binaries:
+        needs = run("readelf", "-V", file).stdout
+        assert max(map(int, re.findall(r"Name: GLIBC_2\.(\d+)", needs)), default=0) <= 28, file.name
+        assert "GLIBCXX" not in needs, file.name
+
+
 def test_it_shortens_the_spinning_of_openblas_unless_the_user_has_chosen(python):
     code = "import liftblas, os; os.system('printenv OPENBLAS_THREAD_TIMEOUT')"
     for given, expected in (("", "22\n"), ("28", "28\n")):

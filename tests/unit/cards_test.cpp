@@ -72,7 +72,10 @@ TEST(KnownCards, AreFoundAsPeopleAndTheDriverWriteThem) {
     EXPECT_EQ(card_named(text), card_named("RTX 3060")) << text;
   for (const char* text : {"NVIDIA A100-SXM4-80GB", "NVIDIA A100 80GB PCIe"})
     EXPECT_EQ(card_named(text), card_named("A100")) << text;
-  for (const char* text : {"", "NVIDIA RTX A4000", "NVIDIA RTX A1000", "NVIDIA L40", "100"})
+  EXPECT_EQ(card_named("NVIDIA RTX 6000 Ada Generation")->name, "RTX 6000 Ada");
+  EXPECT_EQ(card_named("NVIDIA RTX PRO 6000 Blackwell Workstation Edition")->name, "RTX PRO 6000");
+  EXPECT_EQ(card_named("a6000")->name, "RTX A6000");
+  for (const char* text : {"", "Quadro RTX 6000", "NVIDIA RTX A1000", "NVIDIA L40", "100"})
     EXPECT_EQ(card_named(text), nullptr) << text;
 }
 
