@@ -19,8 +19,6 @@ add_test(NAME cost-table COMMAND bench-fit level3 --check WORKING_DIRECTORY ${PR
 add_executable(bench-programs programs.cpp)
 target_link_libraries(bench-programs PRIVATE blas)
 
-add_library(time-in-blas MODULE time_in_blas.cpp)
-set_target_properties(time-in-blas PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 if(TARGET CUDA::cusolver)
   add_executable(bench-peers peers.cpp lapack_floor.cpp nvblas.cpp resident.cpp)
