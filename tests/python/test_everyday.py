@@ -1,4 +1,4 @@
-"""Which routines each client's everyday operations run on the device. docs/clients.md shows the same."""
+"""Which routines each client's everyday operations run on the device."""
 
 import os
 import re
