@@ -54,7 +54,7 @@ def test_doctor_takes_the_command_line_of_run():
     for words in ([SCENARIO, "-n", "--help", "x"], ["--summary", "--card", "T4", "--", SCENARIO, "multiply"]):
         assert json.loads(run(TOOL, "doctor", "--json", *words).stdout)["program"] == plain
     Path("job").write_text(f"#!/usr/bin/env {sys.executable}\n")
-    assert "NumPy" in json.loads(run(TOOL, "doctor", "--json", "./job", "input", status=1).stdout)["program"]["subject"]
+    assert "NumPy" in json.loads(run(TOOL, "doctor", "--json", "./job", "input").stdout)["program"]["subject"]
 
 
 def test_doctor_does_not_hang_on_an_odd_file():

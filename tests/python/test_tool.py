@@ -176,7 +176,7 @@ def test_explain_knows_lapack():
         (["explain", "dlange", "1"], "potrf"),
         (["explain", "dgesv", "1", "2", "3"], "N NRHS"),
         (["explain", "dtrtrs", "9", "--options", "X"], "such as LNN"),
-        (["explain", "dgemv", "1"], "zher2k"),
+        (["explain", "dgemmm", "1"], "zher2k"),
         (["explain", "dsyrk", "1", "2", "3"], "N K"),
         (["explain", "dgemm", "1", "--options", "NX"], "[NT][NT]"),
         (["bench", "--routine", "lu"], "ztrsm"),
