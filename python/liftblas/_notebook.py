@@ -24,7 +24,7 @@ class _Options(argparse.ArgumentParser):
 
 def register(shell: Any) -> None:
     def liftblas(line: str, cell: str) -> None:
-        """Runs the cell, and reports on it. --by-line adds the costliest lines, and --card NAME what that would save."""
+        """Runs the cell and reports on it. --by-line adds the costliest lines, --card NAME what that would save."""
         try:
             options = _Options().parse_args(shlex.split(line))
             report = Report(options.card, by_line=options.by_line)

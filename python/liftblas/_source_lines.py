@@ -1,4 +1,4 @@
-"""Follows which line of the user's own code a thread is on, and marks that in the ledger, which files calls under it."""
+"""Marks in the ledger which line of the user's own code a thread is on, so that calls are filed under it."""
 
 from __future__ import annotations
 

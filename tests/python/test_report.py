@@ -107,7 +107,9 @@ def test_without_a_gpu_it_gives_the_true_cause_and_an_estimate():
 def test_a_first_call_that_comes_early_waits_for_the_start():
     Path("early.c").write_text("""void dgemm_();
 double a[1000][1000], c[1000][1000], one = 1;
-int main(void) { for (int i = 0, n = 1000; i < 30; ++i) dgemm_("N", "N", &n, &n, &n, &one, a, &n, a, &n, &one, c, &n); }""")
+int main(void) {
+  for (int i = 0, n = 1000; i < 30; ++i) dgemm_("N", "N", &n, &n, &n, &one, a, &n, a, &n, &one, c, &n);
+}""")
     run("gcc", "-std=gnu11", "early.c", "-l:libopenblas.so.0")
     data = json.loads(run(TOOL, "run", "--summary", "--json", "./a.out", **NO_GPU).stderr)
     assert data["estimate"]["estimated_seconds_saved"] <= max(data["seconds"] - 0.6, 0)
