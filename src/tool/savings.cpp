@@ -1,6 +1,7 @@
 #include "tool/savings.hpp"
 
 #include <map>
+#include <utility>
 
 #include "system/cores.hpp"
 #include "tool/cpu_speed.hpp"
