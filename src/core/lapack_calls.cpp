@@ -102,7 +102,7 @@ void* serve(const Binding& binding, const Frame& frame) {
 
 decltype(Binding::serve) server_of(lapack::Symbol symbol) {
   static constexpr auto servers = []<std::size_t... number>(std::index_sequence<number...>) {
-    return std::array{serve<number>...};
+    return std::array<decltype(Binding::serve), sizeof...(number)>{serve<number>...};
   }
   (std::make_index_sequence<lapack::row_count * type_count>());
   return servers[symbol.number()];

@@ -127,7 +127,8 @@ LIFTBLAS_BARE void go_between(void* argument) {
   launch.is_under_way = 0;
   call(SYS_wait4, server);
   // After an exec, the kernel would announce our end with SIGCHLD all the same.
-  while (outlasts_server) call(SYS_pause);
+  if (!outlasts_server) return;
+  while (true) call(SYS_pause);
 }
 
 bool adopts_orphans() {

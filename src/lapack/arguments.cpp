@@ -82,8 +82,9 @@ HostBlock Arguments::block(Name name, const Shape& shape) const {
 Arguments Arguments::with_vectors(bool wanted) const {
   Arguments call = *this;
   for_each([&](const Parameter& parameter) {
-    if (parameter.kind == Kind::job)
-      call.values[parameter.name] = wanted || !is_one_of('N', parameter.letters) ? parameter.letters[0] : 'N';
+    if (parameter.kind != Kind::job) return;
+    const char job = wanted || !is_one_of('N', parameter.letters) ? parameter.letters[0] : 'N';
+    call.values[parameter.name] = static_cast<unsigned char>(job);
   });
   return call;
 }

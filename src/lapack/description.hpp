@@ -101,18 +101,16 @@ struct Parameter {
     return types != (is_complex(type) ? Types::real : Types::complex);
   }
 
-  [[nodiscard]] constexpr Parameter becomes(Shape result) const { return with(&Parameter::written, result); }
-  [[nodiscard]] constexpr Parameter destroyed() const { return with(&Parameter::is_destroyed, true); }
-  [[nodiscard]] constexpr Parameter if_real() const { return with(&Parameter::types, Types::real); }
-  [[nodiscard]] constexpr Parameter if_complex() const { return with(&Parameter::types, Types::complex); }
-
- private:
   template <class Value>
   [[nodiscard]] constexpr Parameter with(Value Parameter::*member, Value value) const {
     Parameter changed = *this;
     changed.*member = value;
     return changed;
   }
+  [[nodiscard]] constexpr Parameter becomes(Shape result) const { return with(&Parameter::written, result); }
+  [[nodiscard]] constexpr Parameter destroyed() const { return with(&Parameter::is_destroyed, true); }
+  [[nodiscard]] constexpr Parameter if_real() const { return with(&Parameter::types, Types::real); }
+  [[nodiscard]] constexpr Parameter if_complex() const { return with(&Parameter::types, Types::complex); }
 };
 
 // Where its largest matrix is smaller than a square of this order, no call is worth an estimate, which takes

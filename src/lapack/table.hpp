@@ -59,7 +59,7 @@ constexpr Index longer(Call c) { return std::max(c[M], c[N]); }
 constexpr Index squared(Index order) { return std::min<Index>(order, 1 << 28) * std::min<Index>(order, 1 << 28); }
 template <int in_real, int in_complex = in_real>
 constexpr Index times_n(Call c) {
-  return (is_complex(c.type) ? in_complex : in_real) * std::max<Index>(c[N], 1);
+  return std::array{in_real, in_complex}[is_complex(c.type) ? 1 : 0] * std::max<Index>(c[N], 1);
 }
 template <Name option, char letter, Name count = N>
 constexpr Index only_if(Call c) {

@@ -25,7 +25,7 @@ ClientDevice::ClientDevice(CardPool& pool, int ordinal, std::byte* ring, Range s
 }
 
 ClientDevice::~ClientDevice() {
-  while (!own_.blocks.empty()) release(own_.blocks.back().begin);
+  for (const Range& block : own_.blocks) give_back(block);
   module_.unpin(device_, ring_ + own_.staging.begin);
   pool_.close(ordinal_, device_, is_kept_ && !is_lost_);
 }
@@ -93,9 +93,13 @@ void ClientDevice::copy(const DeviceRequest::Copy& copy, bool is_upload) {
 void ClientDevice::release(Index address) {
   const auto block = std::ranges::find(own_.blocks, address, &Range::begin);
   require_well_formed(block != own_.blocks.end());
-  module_.release(device_, pointer_to(address));
-  pool_.note_held(ordinal_, -block->size());
+  give_back(*block);
   own_.blocks.erase(block);
+}
+
+void ClientDevice::give_back(const Range& block) {
+  module_.release(device_, pointer_to(block.begin));
+  pool_.note_held(ordinal_, -block.size());
 }
 
 // They are addresses. Wrong ones can also come from a card that errs, so they only fail the step.

@@ -41,6 +41,7 @@ class ClientDevice {
   void check(liftblas_device_status status);
   void copy(const DeviceRequest::Copy& copy, bool is_upload);
   void release(Index address);
+  void give_back(const Range& block);
   void require_pivots_in_range(const steps::Matrix& vector);
 
   CardPool& pool_;

@@ -90,7 +90,10 @@ class Exercise {
   template <class Step>
   void step(const Step& own) {
     if (!std::is_same_v<Step, steps::Getrs>) fill_first_matrix(own.a.rows);
-    AnyStep step = AnyStep::of(own, Type::d);
+    run_with_workspace(AnyStep::of(own, Type::d));
+  }
+
+  void run_with_workspace(AnyStep step) {
     const Index bytes =
         step.needs() == steps::Needs::nothing ? 0 : serve({.verb = Verb::prepare_step, .step = step}).number;
     const Index workspace = serve({.verb = Verb::allocate, .number = bytes}).number;
