@@ -48,7 +48,10 @@ endif()
 set(lapack *Lapack*)
 if(LIFTBLAS_SANITIZE STREQUAL thread)
   # Long arithmetic that shows it no other use of threads.
-  set(but_long -*AtAnyDepth*:*InEachFamily*:FullCheck.*:*TheLongPositiveSums*:*InTheMillions:*UnderTheLeastCap)
+  set(long *AtAnyDepth* *InEachFamily* FullCheck.* *TheLongPositiveSums* *InTheMillions *UnderTheLeastCap
+    *WithLargerTriangles *ALongProductWithOneColumn* *CutUpForEmulation)
+  list(JOIN long : long)
+  set(but_long -${long})
   set(lapack *Lapack*/gesv:*Lapack*/potrf:*Lapack*/geqrt:*Lapack*/trcon:*Lapack*/syevd:*Lapack*/gelsd:Lapack*)
 endif()
 liftblas_suite(engine unit-tests *Engine.*${but_long} GPU_FILTER Engine.*)
