@@ -38,8 +38,10 @@ bool has_what_a_query_asks(void* function, const Arguments& call) {
   const QuietArithmetic arithmetic;
   bool has_enough = true;
   call.for_each([&](const Parameter& parameter) {
-    if (parameter.kind == Kind::workspace)
-      has_enough &= static_cast<double>(call[parameter.name]) >= call.stored_number(parameter.name);
+    if (parameter.kind != Kind::workspace) return;
+    // With a program's own ILAENV, a query may ask for nothing where the routine needs more.
+    const double asked = call.stored_number(parameter.name);
+    has_enough &= asked >= 1 && static_cast<double>(call[parameter.name]) >= asked;
   });
   return has_enough;
 }

@@ -81,3 +81,18 @@ def test_a_failed_write_is_an_error(words):
     with open("/dev/full", "w") as full:
         done = subprocess.run([TOOL, *words.split()], stdout=full, stderr=subprocess.PIPE, text=True)
     assert done.returncode == 1 and "cannot write the output" in done.stderr
+
+
+def test_a_short_workspace_is_refused_even_if_a_query_asks_for_none():
+    # LAPACK's own testers bring an ILAENV whose block size starts at 0.
+    Path("short.c").write_text("""void dgeqrf_();
+int ilaenv_(void) { return 0; }
+void xerbla_(void) {}
+double a[200][200], tau[200], work[1];
+int main(void) {
+  int n = 200, length = 1, info = 0;
+  dgeqrf_(&n, &n, a, &n, tau, work, &length, &info);
+  return -info;
+}""")
+    run("gcc", "-std=gnu11", "short.c", "-l:liblapack.so.3")
+    run(TOOL, "run", "./a.out", status=7, LIFTBLAS_GPU="always")
