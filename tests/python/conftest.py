@@ -27,6 +27,8 @@ def pytest_sessionstart():
 def clean_environment(monkeypatch, tmp_path):
     for name in [name for name in os.environ if name.startswith("LIFTBLAS_")]:
         monkeypatch.delenv(name)
+    # Unbuffered, print writes a line in pieces, and those of two processes mix.
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     if not ON_REAL_GPU:
         monkeypatch.setenv("LIFTBLAS_DEVICE_MODULE", str(BUILD / "tests/libsimulated-device.so"))
