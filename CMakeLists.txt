@@ -38,6 +38,8 @@ endforeach()
 add_compile_definitions(LIFTBLAS_VERSION="${PROJECT_VERSION}" LIFTBLAS_PROTOCOL="${protocol}")
 # Designated initialisers leave fields to their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
+# Or what a tiny call costs moves by a quarter with the size of unrelated code.
+add_compile_options(-falign-functions=64)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC bug 105329: false alarms inside std::string.
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
