@@ -13,12 +13,24 @@ if(LIFTBLAS_CUDA AND LIFTBLAS_CUDA_WHEELS)
 elseif(LIFTBLAS_CUDA)
   find_package(CUDAToolkit 11.8 QUIET)
 endif()
-if(NOT TARGET CUDA::cublas)
+if(NOT TARGET CUDA::cublas OR NOT TARGET CUDA::nvrtc)
   message(STATUS "liftblas: building without the CUDA module, so every call will run on the CPU (it needs "
                  "LIFTBLAS_CUDA=ON, and a CUDA toolkit, 11.8 or later, or NVIDIA's wheels; see docs/installing.md)")
   return()
 endif()
 message(STATUS "liftblas: building the module for CUDA ${CUDAToolkit_VERSION}")
+
+add_executable(compile-kernels packaging/compile_kernels.cpp)
+target_link_libraries(compile-kernels PRIVATE CUDA::nvrtc)
+set_target_properties(compile-kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY generated)
+set(module_folder ${PROJECT_SOURCE_DIR}/src/cuda/module)
+set(kernel_images ${PROJECT_BINARY_DIR}/generated/kernel_images.cc)
+file(GLOB kernel_sources CONFIGURE_DEPENDS ${module_folder}/steps/*.cu)
+# NVRTC looks for a library of its own on the path.
+add_custom_command(OUTPUT ${kernel_images} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -E env --modify LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:CUDA::nvrtc>
+    $<TARGET_FILE:compile-kernels> ${kernel_images} ${module_folder} ${kernel_sources}
+  DEPENDS compile-kernels ${kernel_sources} ${module_folder}/kernel_terms.cuh)
 
 # Of cuSOLVER it needs only the header.
 file(GLOB module_sources CONFIGURE_DEPENDS src/cuda/module/*.cpp src/cuda/module/steps/*.cpp)
@@ -26,6 +38,7 @@ add_library(liftblas-cuda MODULE ${module_sources})
 target_link_libraries(liftblas-cuda PRIVATE liftblas-parts CUDA::cublas CUDA::cudart_static)
 set_target_properties(liftblas-cuda PROPERTIES OUTPUT_NAME liftblas-cuda${CUDAToolkit_VERSION_MAJOR})
 liftblas_compile_by_folder(liftblas-cuda)
+target_sources(liftblas-cuda PRIVATE ${kernel_images})
 liftblas_loadable(liftblas-cuda SYMBOLS liftblas_device_module)
 
 if(nvidia_libraries)

@@ -36,7 +36,7 @@ struct AnyStep {
       if (kind != candidate) return visit<candidate + 1>(use);
     }
     std::tuple_element_t<candidate, steps::All> step;
-    std::memcpy(&step, fields.data(), sizeof step);
+    std::memcpy(static_cast<void*>(&step), fields.data(), sizeof step);
     return use(step);
   }
 

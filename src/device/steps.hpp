@@ -1,5 +1,5 @@
 // What a card can do besides level 3: a struct for each step, on device memory and always in full precision. Those with
-// LAPACK's names do what its routines do. Their input is finite, and no size is 0.
+// LAPACK's names do what its routines do, and their input is finite. No size is 0.
 //
 // A back end has a file for each, in src/cuda/module/steps and tests/sim/steps, and fails to link without it.
 #pragma once
@@ -22,16 +22,19 @@ struct Matrix {
 // Memory that a step touches. The server checks that it is the client's.
 struct Operand {
   enum Use : std::uint8_t { read, written, updated };
-  // Nothing may overlap a vector, since it may hold indices.
-  enum Form : std::uint8_t { matrix, numbers, reals, pivots };
+  // Nothing may overlap any but a plain matrix, since it may hold indices.
+  enum Form : std::uint8_t { matrix, in_other_precision, numbers, reals, indices };
 
   Use use;
   Matrix place;
   Mask mask;  // of what is read
   Form form = matrix;
 
+  [[nodiscard]] Type number_type(Type type) const {
+    return form == reals ? real_type(type) : form == in_other_precision ? other_precision(type) : type;
+  }
   [[nodiscard]] Index element_bytes(Type type) const {
-    return form == pivots ? sizeof(Index) : element_size(form == reals ? real_type(type) : type);
+    return form == indices ? sizeof(Index) : element_size(number_type(type));
   }
 };
 
@@ -61,29 +64,75 @@ inline bool is_valid(Uplo uplo) { return uplo == Uplo::lower || uplo == Uplo::up
 
 // Each step has its traits, says whether its sizes and options agree, and lists its operands, the result first.
 
-struct Clear {
-  static constexpr Traits traits{"clear", Needs::nothing};
+// A triangle with its diagonal, or all of a matrix of any shape.
+struct Set {
+  static constexpr Traits traits{"set", Needs::nothing};
+  Uplo part;
+  double beside, diagonal;
   Matrix a;
 
-  [[nodiscard]] static bool is_well_formed() { return true; }
+  [[nodiscard]] bool is_well_formed() const { return is_valid(part) || part == Uplo::full; }
   [[nodiscard]] auto operands(Type /*type*/) const { return std::array{Operand{written, a}}; }
 };
 
-// Of any shape.
-struct Identity : Clear {
-  static constexpr Traits traits{"identity", Needs::nothing};
-};
-
-// b = op(a). They do not overlap.
+// b = op(a) factor. They do not overlap, unless they are the same and `op` is none.
 struct Copy {
   static constexpr Traits traits{"copy", Needs::nothing};
   Op op;
   Matrix a, b;
+  double factor = 1;
 
   [[nodiscard]] bool is_well_formed() const {
     return is_valid(op) && (op == Op::none ? b.is(a.rows, a.cols) : b.is(a.cols, a.rows));
   }
   [[nodiscard]] auto operands(Type /*type*/) const { return std::array{Operand{written, b}, Operand{read, a}}; }
+};
+
+// b = a, which is in the other precision.
+struct Convert {
+  static constexpr Traits traits{"convert", Needs::nothing};
+  Matrix a, b;
+
+  [[nodiscard]] bool is_well_formed() const { return b.is(a.rows, a.cols); }
+  [[nodiscard]] auto operands(Type /*type*/) const {
+    return std::array{Operand{written, b}, Operand{read, a, {}, in_other_precision}};
+  }
+};
+
+// Makes `a` Hermitian, from one triangle or from the mean of both.
+struct Mirror {
+  static constexpr Traits traits{"mirror", Needs::nothing};
+  Uplo source;
+  Matrix a;
+
+  [[nodiscard]] bool is_well_formed() const { return (is_valid(source) || source == Uplo::full) && a.rows == a.cols; }
+  [[nodiscard]] auto operands(Type /*type*/) const { return std::array{Operand{updated, a, {source}}}; }
+};
+
+// Each column's length, without overflow or underflow on the way. It is finite only if the column is.
+struct Norms {
+  static constexpr Traits traits{"norms", Needs::nothing};
+  Matrix a;
+  void* lengths;
+
+  [[nodiscard]] static bool is_well_formed() { return true; }
+  [[nodiscard]] auto operands(Type /*type*/) const {
+    return std::array{vector(written, reals, lengths, a.cols), Operand{read, a}};
+  }
+};
+
+// Swaps each row, or from the right each column, with its partner, all at once. Partners count from 0, and name each
+// other. One that is out of range is ignored.
+struct Swap {
+  static constexpr Traits traits{"swap", Needs::nothing};
+  Side side;
+  void* partners;
+  Matrix a;
+
+  [[nodiscard]] bool is_well_formed() const { return is_valid(side); }
+  [[nodiscard]] auto operands(Type /*type*/) const {
+    return std::array{Operand{updated, a}, vector(read, indices, partners, side == Side::left ? a.rows : a.cols)};
+  }
 };
 
 // a = diag(factors) a, or a diag(factors).
@@ -107,20 +156,7 @@ struct Getrf {
 
   [[nodiscard]] static bool is_well_formed() { return true; }
   [[nodiscard]] auto operands(Type /*type*/) const {
-    return std::array{Operand{updated, a}, vector(written, pivots, ipiv, std::min(a.rows, a.cols))};
-  }
-};
-
-struct Getrs {
-  static constexpr Traits traits{"getrs", Needs::solver};
-  Op op;
-  Matrix a;
-  void* ipiv;
-  Matrix b;
-
-  [[nodiscard]] bool is_well_formed() const { return is_valid(op) && a.is(b.rows, b.rows); }
-  [[nodiscard]] auto operands(Type /*type*/) const {
-    return std::array{Operand{updated, b}, Operand{read, a}, vector(read, pivots, ipiv, a.rows)};
+    return std::array{Operand{updated, a}, vector(written, indices, ipiv, std::min(a.rows, a.cols))};
   }
 };
 
@@ -227,7 +263,7 @@ struct Geev {
   }
 };
 
-using All =
-    std::tuple<Clear, Identity, Copy, Scale, Getrf, Getrs, Potrf, Geqrf, Orgqr, Ormqr, Syevd, Gesvd, Gesvdp, Geev>;
+using All = std::tuple<Set, Copy, Convert, Mirror, Norms, Swap, Scale, Getrf, Potrf, Geqrf, Orgqr, Ormqr, Syevd, Gesvd,
+                       Gesvdp, Geev>;
 
 }  // namespace liftblas::steps

@@ -109,8 +109,6 @@ struct liftblas_device_table {
   liftblas_device_status (*pin)(liftblas_device* device, void* memory, size_t bytes);
   // Like release(), it waits for the queues first.
   void (*unpin)(liftblas_device* device, void* memory);
-  // To any host memory, once the compute queue is done.
-  liftblas_device_status (*read)(liftblas_device* device, void* to, const void* from, size_t bytes);
 
   // These queue their work and return at once.
   liftblas_device_status (*upload)(liftblas_device* device, const liftblas_copy* copy);

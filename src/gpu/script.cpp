@@ -27,11 +27,17 @@ Script::~Script() {
   rollback_.leave(run_);
 }
 
-DeviceMatrix Script::scratch(Index rows, Index cols, Index size) {
-  if (size == 0) size = element_size(type_);
+DeviceMatrix Script::scratch(Index rows, Index cols, Type type) {
+  DeviceMatrix matrix = allocate({rows, cols}, element_size(type));
+  matrix.type = type;
+  most_elements_ = std::max(most_elements_, matrix.ld * cols);
+  return matrix;
+}
+
+DeviceMatrix Script::allocate(Extent extent, Index size) {
+  const auto [rows, cols] = extent;
   const Index ld = cols == 1 ? std::max<Index>(rows, 1) : leading_dimension(std::max<Index>(rows, 1));
   const Index bytes = round_up(ld * std::max<Index>(cols, 1) * size, device_alignment);
-  if (size == element_size(type_)) most_elements_ = std::max(most_elements_, ld * cols);
   Index budget = budget_;
   // Small buffers share a block.
   const Index spare = std::max<Index>(0, std::min<Index>(budget / 8, 2 << 20) - bytes);
@@ -40,7 +46,7 @@ DeviceMatrix Script::scratch(Index rows, Index cols, Index size) {
 }
 
 DeviceMatrix Script::upload(const HostBlock& input) {
-  const DeviceMatrix matrix = scratch(input.rows, input.cols, input.element_size);
+  const DeviceMatrix matrix = scratch(input.rows, input.cols);
   upload(input, matrix);
   return matrix;
 }
@@ -89,14 +95,18 @@ void Script::read(void* to, const void* from, std::size_t bytes) {
 
 void Script::put(const void* from, const DeviceMatrix& into) {
   if (whole(into).empty()) return;
-  pipeline_.upload({packed_like(into, from), whole(into), into, pipeline_.added()});
-  wait();
+  const auto* const first = static_cast<const std::byte*>(from);
+  const void* const copy = in_transit_.emplace_back(first, first + whole(into).area() * into.element_size).data();
+  pipeline_.upload({packed_like(into, copy), whole(into), into, pipeline_.added()});
 }
 
-void Script::fetch(const DeviceMatrix& from, void* into) {
-  if (whole(from).empty()) return;
+void Script::fetch(std::initializer_list<std::pair<DeviceMatrix, void*>> parts) {
   check_inputs();
-  pipeline_.download({packed_like(from, into), whole(from), from, pipeline_.added()});
+  // No part waits for another.
+  const Prerequisites earlier = pipeline_.added();
+  for (const auto& [from, into] : parts) {
+    if (!whole(from).empty()) pipeline_.download({packed_like(from, into), whole(from), from, earlier});
+  }
   wait();
 }
 
@@ -117,7 +127,7 @@ liftblas_step_outcome Script::add_step(AnyStep step) {
   const std::optional<Index> bytes = step.needs() == steps::Needs::nothing ? 0 : device().prepare_step(step);
   if (!bytes) throw Declined{Reason::no_solver};
   const Temporaries temporaries(*this);
-  step.workspace = *bytes == 0 ? nullptr : scratch(*bytes, 1, 1).data();
+  step.workspace = *bytes == 0 ? nullptr : allocate({*bytes, 1}, 1).data();
   step.workspace_bytes = static_cast<std::size_t>(*bytes);
   Line label;
   step.visit([&](const auto& own) {
@@ -136,6 +146,7 @@ liftblas_step_outcome Script::add_step(AnyStep step) {
 void Script::wait() {
   try {
     run_.finish();
+    in_transit_.clear();
   } catch (...) {
     // They may refer to memory that the unwinding frees.
     pipeline_.finish_copies();

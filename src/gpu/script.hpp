@@ -13,16 +13,20 @@ namespace liftblas {
 
 struct DeviceMatrix : DeviceView, Extent {
   Index element_size = 1;
+  Type type = Type::d;  // unless it holds indices
 
   [[nodiscard]] DeviceMatrix block(const Rect& rect) const {
     return {{address + (rect.rows.begin + rect.cols.begin * ld) * element_size, ld},
             {rect.rows.size(), rect.cols.size()},
-            element_size};
+            element_size,
+            type};
   }
   [[nodiscard]] DeviceMatrix top_left(Index height, Index width) const { return block({{0, height}, {0, width}}); }
   operator steps::Matrix() const { return {data(), rows, cols, ld}; }
   // As a row.
-  [[nodiscard]] DeviceMatrix diagonal() const { return {{address, ld + 1}, {1, std::min(rows, cols)}, element_size}; }
+  [[nodiscard]] DeviceMatrix diagonal() const {
+    return {{address, ld + 1}, {1, std::min(rows, cols)}, element_size, type};
+  }
 };
 
 // Steps run in order, and only reading a value waits for them. Whatever keeps the call from the GPU is thrown as
@@ -44,9 +48,11 @@ class Script {
     return run_.options().math == LIFTBLAS_MATH_TF32 ? LIFTBLAS_MATH_STRICT : run_.options().math;
   }
 
-  // Buffers on the card. Their elements are of the script's type unless a size is given.
-  DeviceMatrix scratch(Index rows, Index cols, Index element_size = 0);
-  // The most elements that a buffer of the script's type has had.
+  // Buffers on the card. Like steps, they are of the script's type unless another is given.
+  DeviceMatrix scratch(Index rows, Index cols) { return scratch(rows, cols, type_); }
+  DeviceMatrix scratch(Index rows, Index cols, Type type);
+  DeviceMatrix scratch_indices(Index count) { return allocate({count, 1}, sizeof(Index)); }
+  // The most elements that a buffer of numbers has had.
   [[nodiscard]] Index most_elements() const { return most_elements_; }
   // Buffers that are made while it lives are used again afterwards.
   class Temporaries;
@@ -69,16 +75,17 @@ class Script {
   // A little of the caller's memory.
   void read(void* to, const void* from, std::size_t bytes);
 
-  // Between the card and packed memory of our own. Both wait.
+  // Between the card and packed memory of our own. A fetch waits, once for all its parts.
   void put(const void* from, const DeviceMatrix& into);
-  void fetch(const DeviceMatrix& from, void* into);
+  void fetch(std::initializer_list<std::pair<DeviceMatrix, void*>> parts);
+  void fetch(const DeviceMatrix& from, void* into) { fetch({{from, into}}); }
 
   void compute(Compute step);
   // Queues one of steps::All, and waits for it only if it can end with an INFO. One with nothing to do is skipped, and
   // one that the module cannot do declines the call.
   template <class Step>
-  liftblas_step_outcome step(const Step& step) {
-    return add_step(AnyStep::of(step, type_, math()));
+  liftblas_step_outcome step(const Step& step, std::optional<Type> type = {}) {
+    return add_step(AnyStep::of(step, type.value_or(type_), math()));
   }
   void wait();
   // Has idle copy threads fault in an output that is not read.
@@ -101,6 +108,7 @@ class Script {
     double least;
   };
 
+  DeviceMatrix allocate(Extent extent, Index element_size);
   void upload_scanned(const HostBlock& input, const DeviceMatrix& into, double least);
   void check_inputs();
   liftblas_step_outcome add_step(AnyStep step);
@@ -112,6 +120,8 @@ class Script {
   std::deque<Input> inputs_;
   std::size_t checked_inputs_ = 0;
   Scan outputs_;
+  // Copies of what was put, until the next wait.
+  std::vector<std::vector<std::byte>> in_transit_;
   Pipeline& pipeline_;
   std::vector<DeviceBuffer> buffers_;
   Index most_elements_ = 0;

@@ -13,11 +13,10 @@ void add_jitter(Solver& solver, const DeviceMatrix& line) {
 Eigenpairs find_eigenpairs(Solver& solver, const Term& matrix, const Sketch& sketch) {
   Eigenpairs pairs{.vectors = solver.scratch(matrix.rows(), matrix.rows())};
   const Script::Temporaries temporaries(solver);
-  const DeviceMatrix values = solver.scratch(matrix.rows(), 1, solver.real_size());
+  const DeviceMatrix values = solver.scratch(matrix.rows(), 1, real_type(solver.type()));
   const double unit = power_of_two_below(largest_row_size(solver, sketch.image));
   for (const bool jitters : {false, true}) {
-    solver.copy(matrix.matrix, pairs.vectors);
-    solver.scale(1 / unit, pairs.vectors);
+    solver.copy(matrix.matrix, pairs.vectors, Op::none, 1 / unit);
     if (jitters) {
       solver.note_redone(Reason::inaccurate);
       const Range first{0, matrix.rows() - 1}, last{1, matrix.rows()};

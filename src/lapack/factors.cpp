@@ -1,6 +1,7 @@
 #include "lapack/factors.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "lapack/near_singularity.hpp"
 
@@ -42,10 +43,11 @@ bool may_be_definite(const HostBlock& matrix) {
 
 LuFactors factor_lu(Solver& solver, const HostBlock& input, const DeviceMatrix& matrix) {
   const Index steps = std::min(matrix.rows, matrix.cols);
-  LuFactors factors{matrix, solver.scratch(steps, 1, sizeof(Index)), std::vector<Index>(steps)};
-  if (solver.step(steps::Getrf{matrix, factors.pivots_on_card.data()}).info != 0) throw Declined{Reason::singular};
-  const std::vector<Number> diagonal = solver.require_regular(matrix);
-  solver.fetch(factors.pivots_on_card, factors.pivots.data());
+  LuFactors factors{matrix, std::vector<Index>(steps)};
+  const DeviceMatrix pivots = solver.scratch_indices(steps);
+  if (solver.step(steps::Getrf{matrix, pivots.data()}).info != 0) throw Declined{Reason::singular};
+  const std::vector<Number> diagonal =
+      solver.require_regular(solver.fetch_any_numbers(matrix.diagonal(), {pivots, factors.pivots.data()}));
   // The caller will index with them.
   for (Index row = 0; row < steps; ++row) {
     if (factors.pivots[row] <= row || factors.pivots[row] > matrix.rows) throw Declined{Reason::inaccurate};
@@ -57,18 +59,27 @@ LuFactors factor_lu(Solver& solver, const HostBlock& input, const DeviceMatrix& 
 
 LuFactors upload_lu(Solver& solver, const HostBlock& factors) {
   const std::vector<Index> pivots = solver.read_integers(IPIV);
-  // One that is out of range would kill the card's context.
   if (std::ranges::any_of(pivots, [&](Index pivot) { return pivot < 1 || pivot > factors.rows; }))
     throw Declined{Reason::unfit_input};
-  LuFactors lu{solver.upload(factors), solver.scratch(factors.rows, 1, sizeof(Index)), pivots};
-  solver.put(pivots.data(), lu.pivots_on_card);
+  LuFactors lu{solver.upload(factors), pivots};
   solver.require_regular(lu.matrix);
   return lu;
 }
 
 void solve_lu(Solver& solver, const LuFactors& factors, Op op, const DeviceMatrix& b) {
-  if (op == Op::adjoint && !is_complex(solver.type())) op = Op::transpose;
-  solver.step(steps::Getrs{op, factors.matrix, factors.pivots_on_card.data(), b});
+  const Index n = b.rows;
+  const bool is_plain = op == Op::none;
+  std::vector<Index> sources(factors.pivots.size());
+  std::iota(sources.begin(), sources.end(), 0);
+  for (Index i = 0; i < n; ++i) {
+    const Index row = is_plain ? i : n - 1 - i;
+    std::swap(sources[row], sources[factors.pivots[row] - 1]);
+  }
+  const Triangle l{factors.matrix, Uplo::lower, op, Diag::unit}, u{factors.matrix, Uplo::upper, op};
+  if (is_plain) solver.permute(Side::left, sources, b);
+  solver.solve(Side::left, is_plain ? l : u, b);
+  solver.solve(Side::left, is_plain ? u : l, b);
+  if (!is_plain) solver.permute(Side::left, sources, b);
 }
 
 Sampled lu_times(Probe& probe, const HostBlock& factors, std::span<const Index> pivots, const Sampled& x, Op op) {

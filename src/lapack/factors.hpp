@@ -7,7 +7,6 @@ namespace liftblas::lapack {
 
 struct LuFactors {
   DeviceMatrix matrix;
-  DeviceMatrix pivots_on_card;
   std::vector<Index> pivots;
 };
 

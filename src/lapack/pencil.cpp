@@ -21,7 +21,8 @@ Triangle Pencil::lower_factor(Op op) const {
 
 // inverse(L) A inverse(L^H) for the first problem type, and L^H A L for the others.
 Term Pencil::reduced() const {
-  const DeviceMatrix plain = solver_.mirrored(a_);
+  const DeviceMatrix plain = solver_.copy_of(a_.matrix);
+  solver_.step(steps::Mirror{a_.uplo, plain});
   if (problem_ == 1) {
     solver_.solve(Side::left, lower_factor(Op::none), plain);
     solver_.solve(Side::right, lower_factor(Op::adjoint), plain);
@@ -31,9 +32,7 @@ Term Pencil::reduced() const {
   }
   solver_.require_safe_range(plain);
   // Its errors amount to a small change of A only if both triangles count.
-  const Script::Temporaries temporaries(solver_);
-  solver_.multiply(Op::adjoint, solver_.copy_of(plain), Op::none, solver_.identity(plain.rows, plain.rows), plain,
-                   {0.5}, {0.5});
+  solver_.step(steps::Mirror{Uplo::full, plain});
   return hermitian(plain, Uplo::lower);
 }
 

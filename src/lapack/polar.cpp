@@ -42,9 +42,8 @@ void iterate_by_qr(Solver& solver, const HalleyWeights& weights, const DeviceMat
   const Index n = x.cols;
   const DeviceMatrix stack = solver.scratch(2 * n, n), top = stack.top_left(n, n),
                      bottom = stack.block({{n, 2 * n}, {0, n}});
-  solver.copy(x, top);
-  solver.scale(std::sqrt(c), top);
-  solver.copy(solver.identity(n, n), bottom);
+  solver.copy(x, top, Op::none, std::sqrt(c));
+  solver.set_identity(bottom);
   form_q(solver, factor_any_qr(solver, stack));
   solver.multiply(Op::none, top, Op::adjoint, bottom, x, {(a - b / c) / std::sqrt(c)}, {b / c});
 }

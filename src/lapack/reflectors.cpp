@@ -32,31 +32,17 @@ void apply_q(Solver& solver, const QrFactors& factors, Side side, Op op, const D
 }
 
 void form_q(Solver& solver, const QrFactors& factors) {
-  factors.tau.rows == 0 ? solver.step(steps::Identity{{factors.matrix}})
-                        : solver.step(steps::Orgqr{factors.matrix, factors.tau.rows, factors.tau.data()});
+  if (factors.tau.rows == 0) return solver.set_identity(factors.matrix);
+  solver.step(steps::Orgqr{factors.matrix, factors.tau.rows, factors.tau.data()});
 }
 
-// An upload leaves any bits beside a triangle, and the solver's input must be finite. So the triangles on the diagonal
-// go to a strip, and come from there by a product, which reads nothing else.
 QrFactors upload_reflectors(Solver& solver, const HostBlock& reflectors, const HostBlock& tau, Index cols) {
-  const QrFactors factors{solver.identity(reflectors.rows, cols), solver.upload(tau)};
+  const QrFactors factors{solver.scratch(reflectors.rows, cols), solver.upload(tau)};
   const Index count = reflectors.cols;
-  const Index width = std::min(count, std::max<Index>(round_up(count / 8, 16), 32));
-  const Script::Temporaries temporaries(solver);
-  const DeviceMatrix strip = solver.scratch(width, count);
-  const auto panel_at = [&](Index first) { return Range{first, count}.before(first + width); };
-  const auto triangle_of = [&](Range panel) { return strip.block({{0, panel.size()}, panel}); };
-  for (Index first = 0; first < count; first += width) {
-    const Range panel = panel_at(first);
-    const Rect below{{panel.end, reflectors.rows}, panel};
-    solver.upload_however_small(reflectors.block({panel, panel}).with(below_diagonal), triangle_of(panel));
-    solver.upload_however_small(reflectors.with({}).block(below), factors.matrix.block(below));
-  }
-  for (Index first = 0; first < count; first += width) {
-    const Range panel = panel_at(first);
-    solver.multiply(Side::left, {triangle_of(panel), Uplo::lower, Op::none, Diag::unit},
-                    factors.matrix.block({panel, panel}));
-  }
+  solver.upload_however_small(reflectors, factors.matrix.top_left(reflectors.rows, count));
+  // An upload leaves any bits beside a triangle, and the solver's input must be finite.
+  solver.set_identity(factors.matrix.top_left(count, count), Uplo::upper);
+  solver.clear(factors.matrix.block({{0, reflectors.rows}, {count, cols}}));
   return factors;
 }
 

@@ -68,11 +68,9 @@ double distance(Solver& solver, const DeviceMatrix& columns, const DeviceMatrix&
 }
 
 double longest_column(Solver& solver, const DeviceMatrix& columns) {
-  const Script::Temporaries temporaries(solver);
-  const std::vector<Number> squares =
-      solver.fetch_any_numbers(solver.product({columns, Op::adjoint}, columns).diagonal());
-  require_accuracy(std::ranges::all_of(squares, is_finite));
-  return std::sqrt(rough_magnitude(std::ranges::max(squares, {}, rough_magnitude)));
+  const double length = solver.longest_column(columns);
+  require_accuracy(std::isfinite(length));
+  return length;
 }
 
 double rounding_limit(const Solver& solver, Index length) {

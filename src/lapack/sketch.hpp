@@ -31,7 +31,7 @@ double largest_row_size(Solver& solver, const DeviceMatrix& columns);
 // The largest size of a row of their difference.
 double distance(Solver& solver, const DeviceMatrix& columns, const DeviceMatrix& other);
 
-// The largest length of a column. Unlike the sizes of its rows, this is found on the card, and by squares.
+// The solver's, for a result that must be finite.
 double longest_column(Solver& solver, const DeviceMatrix& columns);
 
 // What rounding can make of a residual's row, in a matrix of norm 1 whose longer side is `length`.

@@ -38,29 +38,51 @@ DeviceMatrix Solver::zeros(Index rows, Index cols) {
 
 DeviceMatrix Solver::identity(Index rows, Index cols) {
   const DeviceMatrix matrix = scratch(rows, cols);
-  step(steps::Identity{{matrix}});
+  set_identity(matrix);
   return matrix;
 }
 
 DeviceMatrix Solver::copy_of(const DeviceMatrix& from, Op op) {
-  const DeviceMatrix to = op == Op::none ? scratch(from.rows, from.cols) : scratch(from.cols, from.rows);
+  const DeviceMatrix to =
+      op == Op::none ? scratch(from.rows, from.cols, from.type) : scratch(from.cols, from.rows, from.type);
   copy(from, to, op);
   return to;
 }
 
-void Solver::clear(const DeviceMatrix& matrix) { step(steps::Clear{matrix}); }
+DeviceMatrix Solver::upper_triangle_of(const DeviceMatrix& from) {
+  const DeviceMatrix triangle = copy_of(from);
+  step(steps::Set{Uplo::lower, 0, 0, triangle.block({{1, from.rows}, {0, from.cols}})}, from.type);
+  return triangle;
+}
 
-void Solver::copy(const DeviceMatrix& from, const DeviceMatrix& to, Op op) {
-  step(steps::Copy{for_type(op), from, to});
+void Solver::copy(const DeviceMatrix& from, const DeviceMatrix& to, Op op, double factor) {
+  step(steps::Copy{op, from, to, factor}, to.type);
+}
+
+// Each cycle is a rotation, and so two reflections, whose swaps are independent of each other.
+void Solver::permute(Side side, std::span<const Index> sources, const DeviceMatrix& matrix) {
+  const Index count = std::ssize(sources);
+  std::vector<Index> partners(2 * sources.size(), -1), cycle;
+  for (Index start = 0; start < count; ++start) {
+    if (partners[start] >= 0) continue;
+    for (cycle = {start}; sources[cycle.back()] != start;) cycle.push_back(sources[cycle.back()]);
+    for (std::size_t i = 0, length = cycle.size(); i < length; ++i) {
+      partners[cycle[i]] = cycle[(length + 1 - i) % length];
+      partners[count + cycle[i]] = cycle[(length - i) % length];
+    }
+  }
+  const Temporaries temporaries(*this);
+  const DeviceMatrix both = scratch_indices(2 * count);
+  put(partners.data(), both);
+  for (const Index first : {Index{0}, count})
+    step(steps::Swap{side, both.block({{first, first + count}, {0, 1}}).data(), matrix}, matrix.type);
 }
 
 void Solver::scale(Side side, std::span<const Number> factors, const DeviceMatrix& matrix) {
   const Temporaries temporaries(*this);
-  step(steps::Scale{side, put_numbers(factors).data(), matrix});
-}
-
-void Solver::scale(double factor, const DeviceMatrix& matrix) {
-  scale(Side::right, std::vector<Number>(static_cast<std::size_t>(matrix.cols), factor), matrix);
+  const DeviceMatrix vector = scratch(std::ssize(factors), 1, matrix.type);
+  put_numbers(factors, vector);
+  step(steps::Scale{side, vector.data(), matrix}, matrix.type);
 }
 
 void Solver::level3(const Call& call, const DeviceMatrix& a, const DeviceMatrix& b, const DeviceMatrix& c) {
@@ -76,7 +98,7 @@ void Solver::multiply(Op op_a, const DeviceMatrix& a, Op op_b, const DeviceMatri
   const Index depth = op_a == Op::none ? a.cols : a.rows;
   if (depth == 0 && beta == zero) return clear(c);
   if (depth == 0 && beta == one) return;
-  level3({.type = type(),
+  level3({.type = c.type,
           .trans_a = for_type(op_a),
           .trans_b = for_type(op_b),
           .m = c.rows,
@@ -89,7 +111,7 @@ void Solver::multiply(Op op_a, const DeviceMatrix& a, Op op_b, const DeviceMatri
 
 void Solver::in_place(Family family, Side side, const Triangle& triangle, const DeviceMatrix& b) {
   level3({.family = family,
-          .type = type(),
+          .type = b.type,
           .side = side,
           .uplo = triangle.uplo,
           .trans_a = for_type(triangle.op),
@@ -110,8 +132,8 @@ void Solver::solve(Side side, const Triangle& triangle, const DeviceMatrix& b) {
 
 void Solver::multiply(const Term& a, const DeviceMatrix& b, const DeviceMatrix& c) {
   if (a.uplo == Uplo::full) return multiply(a.op, a.matrix, Op::none, b, c);
-  level3({.family = is_complex(type()) ? Family::hemm : Family::symm,
-          .type = type(),
+  level3({.family = is_complex(c.type) ? Family::hemm : Family::symm,
+          .type = c.type,
           .uplo = a.uplo,
           .m = c.rows,
           .n = c.cols,
@@ -120,35 +142,31 @@ void Solver::multiply(const Term& a, const DeviceMatrix& b, const DeviceMatrix& 
 }
 
 DeviceMatrix Solver::product(const Term& a, const DeviceMatrix& b) {
-  const DeviceMatrix c = scratch(a.rows(), b.cols);
+  const DeviceMatrix c = scratch(a.rows(), b.cols, b.type);
   multiply(a, b, c);
   return c;
 }
 
-DeviceMatrix Solver::mirrored(const Term& triangle) {
-  const Index n = triangle.rows();
-  const DeviceMatrix square = scratch(n, n);
+double Solver::longest_column(const DeviceMatrix& matrix) {
+  if (whole(matrix).empty()) return 0;
   const Temporaries temporaries(*this);
-  multiply(triangle, identity(n, n), square);
-  return square;
+  const DeviceMatrix on_card = scratch(matrix.cols, 1, real_type(matrix.type));
+  step(steps::Norms{matrix, on_card.data()}, matrix.type);
+  const std::vector<Number> lengths = fetch_any_numbers(on_card);
+  return std::ranges::all_of(lengths, is_finite) ? std::ranges::max(lengths, {}, rough_magnitude).real() : INFINITY;
 }
 
 void Solver::require_safe_range(const DeviceMatrix& matrix) {
-  const Temporaries temporaries(*this);
-  std::vector<Number> weights(static_cast<std::size_t>(matrix.cols));
-  for (Index i = 0; i < matrix.cols; ++i) weights[i] = 1 + static_cast<double>(i * 37 % 64) / 64;
-  const DeviceMatrix sums = scratch(matrix.rows, 1);
-  multiply(Op::none, matrix, Op::none, put_numbers(weights), sums);
-  double largest = 0;
-  for (const Number sum : fetch_numbers(sums)) largest = std::max(largest, rough_magnitude(sum));
+  const double largest = longest_column(matrix);
   if (largest > huge() || (largest > 0 && largest < tiny())) throw Declined{Reason::unfit_input};
 }
 
-std::vector<Number> Solver::fetch_any_numbers(const DeviceMatrix& vector) {
+std::vector<Number> Solver::fetch_any_numbers(const DeviceMatrix& vector,
+                                              const std::pair<DeviceMatrix, void*>& indices) {
   std::vector<Number> numbers(static_cast<std::size_t>(vector.rows * vector.cols));
-  with_type(vector.element_size == element_size(type()) ? type() : real_type(type()), [&]<class T>(T) {
+  with_type(vector.type, [&]<class T>(T) {
     std::vector<T> elements(numbers.size());
-    fetch(vector, elements.data());
+    fetch({{vector, elements.data()}, indices});
     std::ranges::copy(elements, numbers.begin());
   });
   return numbers;
@@ -167,11 +185,11 @@ DeviceMatrix Solver::put_numbers(std::span<const Number> numbers) {
 }
 
 void Solver::put_numbers(std::span<const Number> numbers, const DeviceMatrix& vector) {
-  put(as_bytes_of(type(), numbers).data(), vector);
+  put(as_bytes_of(vector.type, numbers).data(), vector);
 }
 
-std::vector<Number> Solver::require_regular(const DeviceMatrix& triangle) {
-  std::vector<Number> diagonal = fetch_numbers(triangle.diagonal());
+std::vector<Number> Solver::require_regular(std::vector<Number> diagonal) const {
+  if (!std::ranges::all_of(diagonal, is_finite)) throw Declined{Reason::unfit_input};
   for (const Number element : diagonal) {
     const double size = rough_magnitude(element);
     if (size == 0) throw Declined{Reason::singular};
@@ -197,7 +215,7 @@ void Solver::deliver_integers(Name name, std::span<const Index> values) {
 }
 
 void Solver::deliver_numbers(Name name, std::span<const Number> values) {
-  const bool is_real = arguments_.output(name).element_size == real_size();
+  const bool is_real = arguments_.output(name).element_size == element_size(real_type(type()));
   const std::vector<std::byte> bytes = as_bytes_of(is_real ? real_type(type()) : type(), values);
   deliver(arguments_.address(name), bytes.data(), bytes.size());
 }

@@ -42,7 +42,8 @@ struct Trust {
   Index most_elements = INT64_MAX;
 };
 
-// Steps with nothing to do are skipped. For real types, an adjoint is a transpose.
+// Each step is in the type of its result, and is skipped if it has nothing to do. For real types, an adjoint is a
+// transpose.
 class Solver : public Script {
  public:
   // Starts the copies of all inputs that the call overwrites.
@@ -55,7 +56,6 @@ class Solver : public Script {
   // An overwritten input as it was. It can be read from the first commit() on.
   [[nodiscard]] const HostBlock& before(Name name) const { return before_.at(name); }
 
-  [[nodiscard]] Index real_size() const { return element_size(real_type(type())); }
   // LAPACK's relative machine precision.
   [[nodiscard]] double epsilon() const { return is_single(type()) ? 0x1p-24 : 0x1p-53; }
   [[nodiscard]] bool verifies() const { return trust_.verifies_all || most_elements() > trust_.most_elements; }
@@ -66,11 +66,18 @@ class Solver : public Script {
   DeviceMatrix zeros(Index rows, Index cols);
   DeviceMatrix identity(Index rows, Index cols);
   DeviceMatrix copy_of(const DeviceMatrix& from, Op op = Op::none);
-  void clear(const DeviceMatrix& matrix);
-  void copy(const DeviceMatrix& from, const DeviceMatrix& to, Op op = Op::none);
+  // With zeros beside it.
+  DeviceMatrix upper_triangle_of(const DeviceMatrix& from);
+  void clear(const DeviceMatrix& matrix) { step(steps::Set{Uplo::full, 0, 0, matrix}, matrix.type); }
+  void set_identity(const DeviceMatrix& matrix, Uplo part = Uplo::full) {
+    step(steps::Set{part, 0, 1, matrix}, matrix.type);
+  }
+  void copy(const DeviceMatrix& from, const DeviceMatrix& to, Op op = Op::none, double factor = 1);
+  // Row i, or from the right column i, gets what was at sources[i].
+  void permute(Side side, std::span<const Index> sources, const DeviceMatrix& matrix);
   // diag(factors) * matrix, or matrix * diag(factors)
   void scale(Side side, std::span<const Number> factors, const DeviceMatrix& matrix);
-  void scale(double factor, const DeviceMatrix& matrix);
+  void scale(double factor, const DeviceMatrix& matrix) { copy(matrix, matrix, Op::none, factor); }
 
   // c = alpha op(a) op(b) + beta c
   void multiply(Op op_a, const DeviceMatrix& a, Op op_b, const DeviceMatrix& b, const DeviceMatrix& c,
@@ -79,19 +86,23 @@ class Solver : public Script {
   void multiply(Side side, const Triangle& triangle, const DeviceMatrix& b);
   void solve(Side side, const Triangle& triangle, const DeviceMatrix& b);
 
-  // The whole of a Hermitian matrix.
-  DeviceMatrix mirrored(const Term& triangle);
+  // The largest length of a column. Infinite if one is not finite.
+  double longest_column(const DeviceMatrix& matrix);
   // Declines the call unless a matrix that was computed on the card is as far from overflow and underflow as an input
   // must be.
   void require_safe_range(const DeviceMatrix& matrix);
 
-  // Of a column or a row, whose elements are of the routine's type or real. Declines the call unless they are finite.
+  // Of a column or a row. Declines the call unless they are finite.
   std::vector<Number> fetch_numbers(const DeviceMatrix& vector);
-  std::vector<Number> fetch_any_numbers(const DeviceMatrix& vector);
+  // `indices` are fetched along with them.
+  std::vector<Number> fetch_any_numbers(const DeviceMatrix& vector, const std::pair<DeviceMatrix, void*>& indices = {});
   DeviceMatrix put_numbers(std::span<const Number> numbers);
   void put_numbers(std::span<const Number> numbers, const DeviceMatrix& vector);
   // Declines the call if a diagonal element is zero, or so far from 1 that dividing by it is unsafe. Returns them.
-  std::vector<Number> require_regular(const DeviceMatrix& triangle);
+  std::vector<Number> require_regular(const DeviceMatrix& triangle) {
+    return require_regular(fetch_any_numbers(triangle.diagonal()));
+  }
+  [[nodiscard]] std::vector<Number> require_regular(std::vector<Number> diagonal) const;
 
   // The caller's small arguments.
   std::vector<Index> read_integers(Name name);

@@ -61,9 +61,9 @@ class SquareProblem {
   template <class Step>
   double run(const DeviceMatrix& right_vectors, Svd& svd) const {
     const Script::Temporaries temporaries(solver_);
-    const DeviceMatrix values = solver_.scratch(matrix_.cols, 1, solver_.real_size()),
-                       scaled = solver_.copy_of(matrix_);
-    solver_.scale(1 / unit_, scaled);
+    const DeviceMatrix values = solver_.scratch(matrix_.cols, 1, real_type(solver_.type())),
+                       scaled = solver_.scratch(matrix_.rows, matrix_.cols);
+    solver_.copy(matrix_, scaled, Op::none, 1 / unit_);
     const liftblas_step_outcome outcome = solver_.step(Step{steps::Gesvd{scaled, values.data(), svd.u, right_vectors}});
     svd.values = outcome.info == 0 ? fetch_sorted(solver_, values, unit_) : std::vector<Number>();
     std::ranges::reverse(svd.values);

@@ -21,8 +21,7 @@ Squared::Squared(Solver& solver, const HostBlock& input, const DeviceMatrix& mat
   if (!needs_triangle && matrix.rows == matrix.cols) return;
   qr = factor_any_qr(solver, is_adjoint ? solver.copy_of(matrix, Op::adjoint) : matrix);
   const Index length = qr->matrix.rows, order = qr->matrix.cols, width = sketch.x.cols;
-  square = solver.identity(order, order);
-  solver.multiply(Side::left, {qr->matrix.top_left(order, order), Uplo::upper}, square);
+  square = solver.upper_triangle_of(qr->matrix.top_left(order, order));
   // That does no harm in what is mere rounding even beside the least rows and columns.
   if (may_have_underflowed(solver, *qr) && grading(solver).least_scale < 256 * solver.tiny())
     throw Declined{Reason::unfit_input};

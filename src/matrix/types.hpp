@@ -32,6 +32,7 @@ constexpr bool is_complex(Type type) { return type == Type::c || type == Type::z
 constexpr char letter_of(Type type) { return "sdcz"[static_cast<int>(type)]; }
 constexpr Type real_type(Type type) { return type == Type::c ? Type::s : type == Type::z ? Type::d : type; }
 constexpr bool is_single(Type type) { return type == Type::s || type == Type::c; }
+constexpr Type other_precision(Type type) { return static_cast<Type>(static_cast<int>(type) ^ 1); }
 constexpr Index element_size(Type type) { return Index{is_single(type) ? 4 : 8} * (is_complex(type) ? 2 : 1); }
 
 template <class T>

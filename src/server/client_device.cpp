@@ -73,9 +73,6 @@ void ClientDevice::serve(const DeviceRequest& request, Answer& answer) {
     case Verb::queue_step:
     case Verb::run_step:
       require_well_formed(is_valid(request.step, own_));
-      request.step.for_each_operand([&](const steps::Operand& operand) {
-        if (operand.form == steps::pivots && operand.use == steps::read) require_pivots_in_range(operand.place);
-      });
       return check(module_.run_step(device_, &request.step, &answer.step));
     default: throw Malformed{};
   }
@@ -100,14 +97,6 @@ void ClientDevice::release(Index address) {
 void ClientDevice::give_back(const Range& block) {
   module_.release(device_, pointer_to(block.begin));
   pool_.note_held(ordinal_, -block.size());
-}
-
-// They are addresses. Wrong ones can also come from a card that errs, so they only fail the step.
-void ClientDevice::require_pivots_in_range(const steps::Matrix& vector) {
-  std::vector<std::int64_t> pivots(static_cast<std::size_t>(vector.rows));
-  check(module_.read(device_, pivots.data(), vector.data, std::span(pivots).size_bytes()));
-  if (std::ranges::any_of(pivots, [&](std::int64_t row) { return row < 1 || row > vector.rows; }))
-    throw DeviceError(LIFTBLAS_DEVICE_FAILED, "a pivot is out of range");
 }
 
 bool ClientDevice::awaits_events() const {

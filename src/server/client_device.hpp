@@ -42,7 +42,6 @@ class ClientDevice {
   void copy(const DeviceRequest::Copy& copy, bool is_upload);
   void release(Index address);
   void give_back(const Range& block);
-  void require_pivots_in_range(const steps::Matrix& vector);
 
   CardPool& pool_;
   const liftblas_device_table& module_;

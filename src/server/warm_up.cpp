@@ -35,15 +35,16 @@ class Exercise {
         for (const char* const options : {"NN", "TN", "NT"}) level3(LIFTBLAS_KERNEL_GEMM, options, n, cols);
         level3(LIFTBLAS_KERNEL_SYMM, "NN", n, cols);
       }
+      for (const Index cols : {n, Index{1}}) {
+        for (const char uplo : {'L', 'U'}) level3(LIFTBLAS_KERNEL_TRSM, "NN", n, cols, uplo);
+      }
       const steps::Matrix a = matrix(0, n, n);
       step(steps::Getrf{a, vector()});
-      for (const Index cols : {Index{1}, n}) step(steps::Getrs{Op::none, a, vector(), matrix(1, n, cols)});
       step(steps::Syevd{Uplo::lower, a, vector()});
-      step(steps::Scale{Side::right, vector(), a});
       step(steps::Copy{Op::transpose, a, matrix(1, n, n)});
     }
     for (const Index n : {orders[0] / 4, orders[1]}) {
-      for (const liftblas_kernel kernel : {LIFTBLAS_KERNEL_TRSM, LIFTBLAS_KERNEL_TRMM}) level3(kernel, "NN", n, n);
+      level3(LIFTBLAS_KERNEL_TRMM, "NN", n, n);
       const steps::Matrix a = matrix(0, n, n);
       step(steps::Potrf{Uplo::lower, a});
       step(steps::Geqrf{a, vector()});
@@ -77,8 +78,9 @@ class Exercise {
     follow(LIFTBLAS_QUEUE_COMPUTE, LIFTBLAS_QUEUE_UP);
   }
 
-  void level3(liftblas_kernel kernel, const char* options, Index n, Index cols) {
-    liftblas_operation operation{kernel, LIFTBLAS_MATH_STRICT, 'd', 'L', 'L', options[0], options[1], 'U', n, cols, n,
+  void level3(liftblas_kernel kernel, const char* options, Index n, Index cols, char uplo = 'L') {
+    const char diag = uplo == 'L' ? 'U' : 'N';
+    liftblas_operation operation{kernel, LIFTBLAS_MATH_STRICT, 'd', 'L', uplo, options[0], options[1], diag, n, cols, n,
                                  {1}};
     operation.a = matrix(0, n, n).data;
     operation.b = matrix(1, n, n).data;
@@ -89,7 +91,7 @@ class Exercise {
 
   template <class Step>
   void step(const Step& own) {
-    if (!std::is_same_v<Step, steps::Getrs>) fill_first_matrix(own.a.rows);
+    fill_first_matrix(own.a.rows);
     run_with_workspace(AnyStep::of(own, Type::d));
   }
 

@@ -365,13 +365,6 @@ constexpr liftblas_device_table table{
           return attempt(device, [&] { note(device->pinned, controls.pinned_bytes, memory, bytes); });
         },
     .unpin = [](Device* device, void* memory) { forget(device, device->pinned, controls.pinned_bytes, memory); },
-    .read =
-        [](Device* device, void* to, const void* from, std::size_t bytes) {
-          require_inside(device->memory, from, bytes);
-          Queue& queue = *device->queues[LIFTBLAS_QUEUE_COMPUTE];
-          queue.wait_for(queue.pushed());
-          return attempt(device, [&] { std::memcpy(to, from, bytes); });
-        },
     .upload = [](Device* device, const liftblas_copy* copy) { return queue_copy(device, LIFTBLAS_QUEUE_UP, *copy); },
     .compute = queue_compute,
     .download = [](Device* device,

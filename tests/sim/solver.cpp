@@ -58,7 +58,7 @@ void spoil(const Matrix<T>& vectors, const steps::Operand& spectrum, SpectralFau
 
 std::size_t workspace_for(const AnyStep& step) {
   return step.visit([&]<class Step>(const Step& own) -> std::size_t {
-    if (Step::traits.needs == steps::Needs::nothing || std::is_same_v<Step, steps::Getrs>) return 0;
+    if (Step::traits.needs == steps::Needs::nothing) return 0;
     const Index matrices = std::is_same_v<Step, steps::Geev>               ? 1
                            : Step::traits.needs == steps::Needs::iteration ? 4
                                                                            : 0;
@@ -70,10 +70,6 @@ bool has_fit_input(const AnyStep& step) {
   bool is_fit = true;
   step.for_each_operand([&](const steps::Operand& operand) {
     if (operand.use == steps::written || step.needs() == steps::Needs::nothing) return;
-    if (operand.form == steps::pivots)
-      return Matrix<Index>(operand.place).each([&](int, int, Index pivot) {
-        is_fit &= pivot >= 1 && pivot <= operand.place.rows;
-      });
     with_type(step.type, [&]<class T>(T) {
       Matrix<T>(operand.place).each([&](int row, int col, T value) {
         is_fit &= !operand.mask.holds(row, col) || (std::isfinite(std::real(value)) && std::isfinite(std::imag(value)));
@@ -86,7 +82,8 @@ bool has_fit_input(const AnyStep& step) {
 liftblas_step_outcome solve(const AnyStep& step, std::optional<Corruption> corruption) {
   if (step.workspace_bytes != 0) std::memset(step.workspace, 0xFF, step.workspace_bytes);  // NaN
   if (!corruption) return simulate_any(step);
-  return with_type(step.type, [&]<class T>(T) { return simulate_corrupted<T>(step, *corruption); });
+  const Type type = step.visit([&](const auto& own) { return own.operands(step.type)[0].number_type(step.type); });
+  return with_type(type, [&]<class T>(T) { return simulate_corrupted<T>(step, *corruption); });
 }
 
 void spoil_spectrum(const AnyStep& step, SpectralFault fault) {

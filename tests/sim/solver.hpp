@@ -10,7 +10,7 @@ namespace liftblas::sim {
 
 std::size_t workspace_for(const AnyStep& step);
 
-// Whether all that cuSOLVER would read is finite, and the pivots are in range.
+// Whether all that cuSOLVER would read is finite.
 bool has_fit_input(const AnyStep& step);
 
 liftblas_step_outcome solve(const AnyStep& step, std::optional<Corruption> corruption);

@@ -134,7 +134,8 @@ TEST_P(LapackMishaps, WithoutASolverOnlyTriangularSolvesRun) {
   device_.missing_steps = -1;
   Rig gpu(options_);
   const std::string_view name = GetParam().name();
-  const bool only_solves = name.ends_with("con") || name.starts_with("tr") || name == "potrs" || name == "potri";
+  const bool only_solves =
+      name.ends_with("con") || name.starts_with("tr") || name.ends_with("trs") || name.ends_with("tri");
   EXPECT_EQ(run_and_check(gpu), only_solves ? Reason::always : Reason::no_solver);
   const Problem product({.family = Family::gemm, .type = Type::d, .m = 9, .n = 9, .k = 9}, 1);
   EXPECT_EQ(run(gpu, product.call()), Reason::always);

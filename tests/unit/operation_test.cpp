@@ -50,7 +50,11 @@ class FlipPlan final : public Plan {
     script.keep(flip_.block(flip_.a));
     const DeviceMatrix a = script.upload(flip_.block(flip_.a));
     const DeviceMatrix flipped = script.scratch(n, n), gram = script.scratch(n, n);
-    script.step(steps::Copy{Op::transpose, a, flipped});
+    // Its numbers are small integers, which single precision holds.
+    const DeviceMatrix single = script.scratch(n, n, Type::s), flipped_single = script.scratch(n, n, Type::s);
+    script.step(steps::Convert{a, single}, Type::s);
+    script.step(steps::Copy{Op::transpose, single, flipped_single}, Type::s);
+    script.step(steps::Convert{flipped_single, flipped});
     script.compute(kernel_steps({.m = n, .n = n, .k = n}, flipped, a, gram, run.options()).at(0));
     std::vector<double> diagonal(n);
     script.fetch(gram.diagonal(), diagonal.data());

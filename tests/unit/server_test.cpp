@@ -9,6 +9,7 @@
 #include "server/interpreter.hpp"
 #include "system/text.hpp"
 #include "tests/unit/lapack_problem.hpp"
+#include "tests/unit/random_step.hpp"
 #include "workload/call_text.hpp"
 
 namespace liftblas::testing {
@@ -156,26 +157,10 @@ TEST_F(Server, NoMangledRequestReachesPastTheClientsMemory) {
     const Index block = memory.channel().answer.number;
     const auto at = [&](Index offset) { return reinterpret_cast<void*>(block + offset); };  // NOLINT(*-int-to-ptr)
     interpreter.serve({.verb = Verb::upload, .copy = {0, block, block_bytes, block_bytes, 1}});
-    const steps::Matrix a{at(0), 4, 4, 4}, b{at(256), 4, 4, 4}, c{at(512), 4, 4, 4};
-    void* const vector = at(768);
-    const steps::All all{steps::Clear{a},
-                         steps::Identity{{a}},
-                         steps::Copy{Op::none, a, b},
-                         steps::Scale{Side::left, vector, a},
-                         steps::Getrf{a, vector},
-                         steps::Getrs{Op::none, a, vector, b},
-                         steps::Potrf{Uplo::lower, a},
-                         steps::Geqrf{a, vector},
-                         steps::Orgqr{a, 4, vector},
-                         steps::Ormqr{Side::left, Op::none, a, vector, b},
-                         steps::Syevd{Uplo::lower, a, vector},
-                         steps::Gesvd{a, vector, b, c},
-                         steps::Gesvdp{{a, vector, b, c}},
-                         steps::Geev{a, vector, b}};
-    AnyStep step = std::apply([](const auto&... each) { return std::array{AnyStep::of(each, Type::d)...}; },
-                              all)[random() % AnyStep::kind_count];
-    step.workspace = at(1024);
-    step.workspace_bytes = 3072;
+    AnyStep step =
+        random_step(random() % AnyStep::kind_count, Type::d, {random, static_cast<std::byte*>(at(0)), 256, {4, 3}});
+    step.workspace = at(most_operands * 256);
+    step.workspace_bytes = block_bytes - most_operands * 256;
     liftblas_operation operation{static_cast<liftblas_kernel>(random() % 5), {}, 'd', 'L', 'L', 'N', 'N', 'U', 4, 4, 4};
     operation.a = at(0);
     operation.b = at(256);

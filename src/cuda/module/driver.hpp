@@ -12,6 +12,9 @@ struct Driver {
   CUresult (*create_context)(CUcontext*, unsigned, CUdevice) = nullptr;
   CUresult (*destroy_context)(CUcontext) = nullptr;
   CUresult (*set_context)(CUcontext) = nullptr;
+  CUresult (*load_module)(CUmodule*, const void*) = nullptr;
+  CUresult (*get_function)(CUfunction*, CUmodule, const char*) = nullptr;
+  decltype(&cuLaunchKernel) launch = nullptr;
 
   bool load() {
     void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
@@ -20,7 +23,9 @@ struct Driver {
       return function != nullptr;
     };
     return library != nullptr && find(get_device, "cuDeviceGet") && find(create_context, "cuCtxCreate_v2") &&
-           find(destroy_context, "cuCtxDestroy_v2") && find(set_context, "cuCtxSetCurrent");
+           find(destroy_context, "cuCtxDestroy_v2") && find(set_context, "cuCtxSetCurrent") &&
+           find(load_module, "cuModuleLoadData") && find(get_function, "cuModuleGetFunction") &&
+           find(launch, "cuLaunchKernel");
   }
 };
 

@@ -8,6 +8,7 @@
 #include <map>
 #include <mutex>
 #include <new>
+#include <optional>
 #include <utility>
 
 #include "cuda/module/cusolver_library.hpp"
@@ -22,6 +23,7 @@
 struct liftblas_device {
   int ordinal = 0;
   CUcontext context = nullptr;
+  liftblas::cuda::Kernels* kernels = nullptr;
   cublasHandle_t blas = nullptr;
   liftblas::cuda::SolverHandles solver;
   liftblas::cuda::TrmmBuffer trmm_buffer;
@@ -41,6 +43,7 @@ thread_local std::array<char, 256> error_text;
 struct Context {
   CUcontext handle = nullptr;
   int devices = 0;
+  std::optional<Kernels> kernels;
 };
 std::mutex contexts_mutex;
 std::map<int, Context> contexts;
@@ -157,7 +160,8 @@ CUresult enter_card(int ordinal, liftblas_device& device) {
   if (result == CUDA_SUCCESS && context.devices == 0)
     result = driver.create_context(&context.handle, CU_CTX_SCHED_YIELD, card);
   if (result != CUDA_SUCCESS) return result;
-  ++context.devices;
+  if (context.devices++ == 0) context.kernels.emplace(driver, ordinal);
+  device.kernels = &*context.kernels;
   device.ordinal = ordinal;
   device.context = context.handle;
   return result;
@@ -169,7 +173,7 @@ Status open_device(int ordinal, liftblas_device** opened) {
   const CUresult result = device == nullptr ? CUDA_ERROR_OUT_OF_MEMORY : enter_card(ordinal, *device);
   if (result != CUDA_SUCCESS) {
     delete device;
-    // The driver and the runtime number their errors alike. A card in exclusive use may come free, like memory.
+    // A card in exclusive use may come free, like memory.
     const auto error = static_cast<cudaError_t>(result);
     const bool may_pass = error == cudaErrorMemoryAllocation || error == cudaErrorDevicesUnavailable;
     return fail(may_pass ? LIFTBLAS_DEVICE_OUT_OF_MEMORY : LIFTBLAS_DEVICE_LOST, action, cudaGetErrorString(error));
@@ -195,7 +199,7 @@ cudaError_t queue_copy(const liftblas_copy& copy, cudaMemcpyKind kind, cudaStrea
 }
 
 Status prepare_step(liftblas_device* device, const AnyStep* step, size_t* workspace_bytes) {
-  StepCall call{*step, device->queues[LIFTBLAS_QUEUE_COMPUTE], device->blas, device->solver};
+  StepCall call{*step, device->queues[LIFTBLAS_QUEUE_COMPUTE], *device->kernels, device->solver};
   const Status status = on(device, "preparing a step", [&] { return measure(call); });
   *workspace_bytes = call.device_bytes;
   return status;
@@ -203,7 +207,7 @@ Status prepare_step(liftblas_device* device, const AnyStep* step, size_t* worksp
 
 Status run_step(liftblas_device* device, const AnyStep* step, liftblas_step_outcome* outcome) {
   *outcome = {};
-  StepCall call{*step, device->queues[LIFTBLAS_QUEUE_COMPUTE], device->blas, device->solver};
+  StepCall call{*step, device->queues[LIFTBLAS_QUEUE_COMPUTE], *device->kernels, device->solver};
   return on(device, "solving", [&] { return run(call, *outcome); });
 }
 
@@ -236,14 +240,6 @@ constexpr liftblas_device_table table{
         },
     .unpin = [](liftblas_device* device,
                 void* memory) { when_idle(device, [&] { return cudaHostUnregister(memory); }); },
-    .read =
-        [](liftblas_device* device, void* to, const void* from, size_t bytes) {
-          return on(device, "reading", [&] {
-            cudaStream_t queue = device->queues[LIFTBLAS_QUEUE_COMPUTE];
-            const cudaError_t error = cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, queue);
-            return error == cudaSuccess ? cudaStreamSynchronize(queue) : error;
-          });
-        },
     .upload =
         [](liftblas_device* device, const liftblas_copy* copy) {
           return on(device, "uploading",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cublas_v2.h>
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 
 #include "device/table.hpp"
@@ -28,6 +29,9 @@ inline Result to_result(cudaError_t error) {
   if (error == cudaErrorNotReady) return {LIFTBLAS_DEVICE_PENDING};
   return failure(error == cudaErrorMemoryAllocation, cudaGetErrorString(error));
 }
+
+// The driver and the runtime number their errors alike.
+inline Result to_result(CUresult error) { return to_result(static_cast<cudaError_t>(error)); }
 
 inline Result to_result(cublasStatus_t status) {
   if (status == CUBLAS_STATUS_SUCCESS) return {};

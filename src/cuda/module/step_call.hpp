@@ -6,6 +6,7 @@
 #include <climits>
 
 #include "cuda/module/cusolver_library.hpp"
+#include "cuda/module/kernels.hpp"
 #include "cuda/module/letters.hpp"
 #include "device/any_step.hpp"
 
@@ -28,7 +29,7 @@ inline bool fits_in_int(const steps::Matrix& matrix) { return matrix.ld * matrix
 struct StepCall {
   const AnyStep& step;
   cudaStream_t queue;
-  cublasHandle_t blas;
+  Kernels& kernels;
   SolverHandles& solver;
 
   cudaDataType type = to_data_type(step.type);
@@ -44,6 +45,13 @@ struct StepCall {
 
   [[nodiscard]] cublasOperation_t op(Op op) const {
     return op == Op::adjoint && !is_complex(step.type) ? CUBLAS_OP_T : to_op(static_cast<char>(op));
+  }
+
+  // The kernel of NAME.cu. Options arrive there as letters.
+  template <class... Arguments>
+  Result launch(std::string_view name, Index blocks, Arguments... arguments) {
+    return kernels.launch(name, step.type, blocks, queue,
+                          std::array<void*, sizeof...(arguments)>{&arguments...}.data());
   }
 
   template <class Query, class... Arguments>

@@ -1,7 +1,6 @@
 #include "cuda/module/trmm_buffer.hpp"
 
 #include "cuda/module/letters.hpp"
-#include "cuda/module/tiles.hpp"
 
 namespace liftblas::cuda {
 namespace {
@@ -23,7 +22,7 @@ Index vectors_that_fit(const liftblas_operation& operation) {
 
 bool TrmmBuffer::suits(const liftblas_operation& operation) {
   if (operation.kernel != LIFTBLAS_KERNEL_TRMM || order_of(operation) < least_order ||
-      vectors_that_fit(operation) < least_vectors)
+      vectors_that_fit(operation) < least_vectors || operation.ldc * size_of(operation.type) > INT32_MAX)
     return false;
   if (memory_ == nullptr && cudaMalloc(&memory_, buffer_bytes) != cudaSuccess) {
     memory_ = nullptr;
@@ -46,7 +45,8 @@ Result TrmmBuffer::multiply(cublasHandle_t handle, cudaStream_t queue, const lif
     part.c = static_cast<char*>(operation.c) + first * (is_left ? operation.ldc : 1) * size;
     part.b = memory_;
     part.ldb = part.m;
-    result = to_result(copy_matrix({part.c, part.m, part.n, part.ldc}, {memory_, part.m, part.n, part.m}, size, queue));
+    result = to_result(cudaMemcpy2DAsync(memory_, part.m * size, part.c, part.ldc * size, part.m * size, part.n,
+                                         cudaMemcpyDeviceToDevice, queue));
     if (!result.failed()) result = to_result(run(handle, part));
   }
   return result;

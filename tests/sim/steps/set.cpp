@@ -3,17 +3,11 @@
 namespace liftblas::sim {
 
 template <>
-liftblas_step_outcome simulate(Type type, const steps::Clear& step) {
+liftblas_step_outcome simulate(Type type, const steps::Set& step) {
   return with_type(type, [&]<class T>(T) -> liftblas_step_outcome {
-    Matrix<T>(step.a).each([](int, int, T& value) { value = T{}; });
-    return {};
-  });
-}
-
-template <>
-liftblas_step_outcome simulate(Type type, const steps::Identity& step) {
-  return with_type(type, [&]<class T>(T) -> liftblas_step_outcome {
-    Matrix<T>(step.a).each([](int row, int col, T& value) { value = T(row == col ? 1 : 0); });
+    Matrix<T>(step.a).each([&](int row, int col, T& value) {
+      if (Mask{step.part}.holds(row, col)) value = from_scalar<T>({row == col ? step.diagonal : step.beside});
+    });
     return {};
   });
 }
