@@ -154,6 +154,17 @@ const CpuBlas* blas_under_lapack(void* function, NameScheme scheme) {
   return scope ? kept_copy_of(describe_blas(find, blas->path(), is_ilp64)) : nullptr;
 }
 
+void* routine_beside(void* function, std::string_view name, std::string_view other) {
+  const std::optional<LoadedObject> object = object_holding(function);
+  for (const NameScheme scheme : name_schemes) {
+    const auto find = [&](std::string_view routine) {
+      return object->find(scheme.decorated(NameScheme{"", "_"}.decorated(routine).data()).data());
+    };
+    if (object && find(name) == function) return find(other);
+  }
+  return nullptr;
+}
+
 bool has_usual_reals(void* function, NameScheme scheme, Type type, bool is_lapack) {
   const SignalBlock signal_block;
   const std::optional<LoadedObject> object = object_holding(function);

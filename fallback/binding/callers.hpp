@@ -13,6 +13,9 @@ const CpuBlas* blas_holding(void* function, NameScheme scheme);
 // The BLAS under the loaded LAPACK that has `function`, with the width of that LAPACK. Null if either is unclear.
 const CpuBlas* blas_under_lapack(void* function, NameScheme scheme);
 
+// Another routine of the library in which `function` is `name`, decorated alike. Null if there is none.
+void* routine_beside(void* function, std::string_view name, std::string_view other);
+
 // Whether the library that has `function` is proved to read numbers of `type` as we do.
 bool has_usual_reals(void* function, NameScheme scheme, Type type, bool is_lapack);
 

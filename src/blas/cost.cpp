@@ -84,6 +84,12 @@ double filling_seconds(const Traffic& traffic, const Level3Model& model) {
 
 }  // namespace
 
+double one_way_after_the_other_seconds(double up_bytes, double down_bytes, const Card& card, double copy_rate) {
+  static constexpr Level3Model model;
+  const Traffic traffic{.up_bytes = up_bytes, .down_bytes = down_bytes, .head_bytes = up_bytes};
+  return transfer_seconds(traffic, card, copy_rate, model) + filling_seconds(traffic, model);
+}
+
 double cpu_seconds(const Call& call, const Host& host, const Level3Model& model) {
   const double one_core = flops(call) / (host.core_flops * (is_single(call.type) ? 2 : 1));
   if (!host.is_tuned_blas) return one_core;

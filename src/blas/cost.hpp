@@ -15,6 +15,9 @@ struct Level3Model {
 
 double cpu_seconds(const Call& call, const Host& host, const Level3Model& model = {});
 
+// The transfers of a call that uploads all before it downloads anything.
+double one_way_after_the_other_seconds(double up_bytes, double down_bytes, const Card& card, double copy_rate);
+
 // With `sharers` cards being fed at once. The memory of `limits` is ignored.
 DeviceBudget budget_on(const Card& card, const Call& call, const Host& host, int sharers, TilingLimits limits);
 

@@ -67,8 +67,13 @@ void* time_watched(void* function, const Arguments& call, const void* caller) {
 
   const void* const first_matrix = call.address(lapack::A);
   if (lapack_nesting.is_nested(first_matrix, &frame)) return binding.function;
+  const auto run_own = [&](const Arguments& own) {
+    void* const function = routine_beside(binding.function, symbol.name(), own.symbol().name());
+    if (function != nullptr) Words(own.addresses()).call(function);
+    return function != nullptr;
+  };
   std::optional<lapack::LapackCall> operation;
-  if (const QuietArithmetic arithmetic; is_valid(call)) operation.emplace(call);
+  if (const QuietArithmetic arithmetic; is_valid(call)) operation.emplace(call, run_own);
   if (!operation || !(call.has_ample_workspaces() || has_what_a_query_asks(binding.function, call)))
     return binding.function;
   with_routine(call, [&](const lapack::Routine& routine) {

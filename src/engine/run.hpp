@@ -17,6 +17,8 @@ struct RunOptions {
   liftblas_math math = LIFTBLAS_MATH_STRICT;
   bool keeps_times = false;
   bool has_waiters = false;  // other callers want the card too
+  // Has the waiting caller run it. Its signals wait meanwhile, and its BLAS and LAPACK calls stay on the CPU.
+  std::function<void(FunctionRef<void()>)> on_callers_thread;
 };
 
 // Failures are thrown as DeviceError or std::bad_alloc, and a closed access as Cancelled. Once it is destroyed, no

@@ -67,6 +67,7 @@ std::optional<Reason> Gpu::run(const std::shared_ptr<Plan>& plan, SelfTest test,
     RunOptions options =
         run_options(std::min(shared_among(recent_callers, host).copy_threads, most_copy_threads(host)));
     options.has_waiters = recent_callers > 1;
+    options.on_callers_thread = [&own](FunctionRef<void()> step) { own.run_on_caller(step); };
     if (!passes(test, own, options)) return Reason::no_gpu;
     if (!plan) return {};
     Run run(*engine_, own.access, options);

@@ -69,6 +69,7 @@ class Gpu {
   [[nodiscard]] std::span<const Card> cards() const;
   [[nodiscard]] Index reserved_bytes() const { return obstacle() ? 0 : reserved_bytes_.load(); }
   [[nodiscard]] double busy_seconds() const { return queue_.busy_seconds(); }
+  [[nodiscard]] bool is_in_host_step() const { return host_step_thread_ == pthread_self(); }
   int count_caller_in() { return queue_.count_caller_in(); }
   // In a forked child, whose parent's threads it still counts on. The child needs one of its own.
   [[nodiscard]] bool is_inherited() const { return is_forked_ && state_ != LIFTBLAS_UNAVAILABLE; }
@@ -91,7 +92,8 @@ class Gpu {
   [[nodiscard]] bool is_forked() const;
   std::optional<Reason> attend(const std::shared_ptr<Job>& job, double timeout, SignalBlock& signal_block);
   std::optional<Reason> wait_in_queue(const std::shared_ptr<Job>& job, double timeout, SignalBlock& signal_block);
-  std::optional<Reason> wait_for_end(Job& job, SignalBlock& signal_block);
+  std::optional<Reason> wait_for_worker(Job& job, SignalBlock& signal_block);
+  void run_host_step(Job& job);
   std::optional<Reason> reason_to_leave();
   void wait_until_untouched(const Access& access);
 
@@ -128,6 +130,7 @@ class Gpu {
   std::atomic<bool> is_given_up_{false};
   std::atomic<bool> is_hung_{false};
   std::atomic<Index> reserved_bytes_{0};
+  std::atomic<pthread_t> host_step_thread_{0};
   // Each is written before state_ or has_opened_cards_ makes it known, and not again.
   Cards cards_;
   std::string ready_text_;

@@ -15,6 +15,17 @@ constexpr double seconds_a_caller_counts = 0.25;
 
 }  // namespace
 
+// The access is never closed while the caller is inside the step.
+void Job::run_on_caller(FunctionRef<void()> step) {
+  host_step.emplace(step);
+  state = awaits_caller;
+  wake(state);
+  while (state == awaits_caller) {
+    if (access.is_closed()) throw Cancelled{};
+    wait_while(state, awaits_caller, short_pause);
+  }
+}
+
 void JobQueue::pause(Job& job) {
   job.paused_at = clock_.read();
   job.access.pause();

@@ -11,6 +11,7 @@
 
 #include "engine/access.hpp"
 #include "router/router.hpp"
+#include "system/function_ref.hpp"
 #include "system/futex.hpp"
 #include "system/running_clock.hpp"
 
@@ -28,8 +29,13 @@ struct Job {
   pthread_t caller = pthread_self();
   double expected_end = 0;
   std::atomic<double> paused_at{0};
-  Futex is_over{0};
-  std::optional<Reason> failure;  // once it is over
+  enum State : std::uint32_t { running, awaits_caller, over };
+  Futex state{running};
+  std::optional<FunctionRef<void()>> host_step;  // what it awaits
+  std::optional<Reason> failure;                 // once it is over
+
+  // For the worker. It throws Cancelled if the caller has left instead.
+  void run_on_caller(FunctionRef<void()> step);
 };
 
 // Its lock is held for a few instructions, and never with signals open.

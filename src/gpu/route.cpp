@@ -56,6 +56,7 @@ std::optional<Reason> wait_for_start(Gpu& gpu, double timeout) try {
 }  // namespace
 
 Choice choose_route(Gpu& gpu, const Operation& operation, const Host& host, Situation situation) {
+  if (gpu.is_in_host_step()) return {{Reason::busy}};
   situation.has_started = gpu.has_started();
   Choice choice = decide_now(gpu, operation, host, situation);
   // Only the start tells whether there is a card for a call to belong to.

@@ -154,6 +154,11 @@ void Script::wait() {
   }
 }
 
+void Script::on_host(FunctionRef<void()> step) {
+  while (pipeline_.advance()) run_.engine().heartbeat().beat();
+  run_.options().on_callers_thread(step);
+}
+
 void Script::expect_output(const HostBlock& output) {
   if (!whole(output).empty()) run_.prefault(output, output, false);
 }

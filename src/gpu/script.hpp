@@ -88,6 +88,8 @@ class Script {
     return add_step(AnyStep::of(step, type.value_or(type_), math()));
   }
   void wait();
+  // See RunOptions::on_callers_thread. `step` must not throw.
+  void on_host(FunctionRef<void()> step);
   // Has idle copy threads fault in an output that is not read.
   void expect_output(const HostBlock& output);
 

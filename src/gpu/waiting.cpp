@@ -20,7 +20,8 @@ constexpr double longest_spin = 5e-3;
 
 std::optional<Reason> Gpu::attend(const std::shared_ptr<Job>& job, double timeout, SignalBlock& signal_block) {
   if (const std::optional<Reason> refusal = wait_in_queue(job, timeout, signal_block)) return refusal;
-  const std::optional<Reason> reason = wait_for_end(*job, signal_block);
+  std::optional<Reason> reason = wait_for_worker(*job, signal_block);
+  for (; !reason && job->state == Job::awaits_caller; reason = wait_for_worker(*job, signal_block)) run_host_step(*job);
   if (!reason) return job->failure;
   job->access.close();
   wait_until_untouched(job->access);
@@ -44,20 +45,31 @@ std::optional<Reason> Gpu::wait_in_queue(const std::shared_ptr<Job>& job, double
   }
 }
 
-std::optional<Reason> Gpu::wait_for_end(Job& job, SignalBlock& signal_block) {
+// Not on the worker: the CPU's library may need the loader's lock, which the caller may hold.
+void Gpu::run_host_step(Job& job) {
+  const QuietArithmetic arithmetic;
+  host_step_thread_ = pthread_self();
+  (*job.host_step)();
+  host_step_thread_ = 0;
+  heartbeat_.beat();
+  job.state = Job::running;
+  wake(job.state);
+}
+
+std::optional<Reason> Gpu::wait_for_worker(Job& job, SignalBlock& signal_block) {
   const double started = now();
   if (job.has_spare_core && job.estimate < longest_spin) {
-    spin_while(job.is_over, 0, 2 * longest_spin);
+    spin_while(job.state, Job::running, 2 * longest_spin);
   } else {
-    wait_while(job.is_over, 0, 2 * longest_spin);
+    wait_while(job.state, Job::running, 2 * longest_spin);
   }
-  if (job.is_over != 0) return {};
+  if (job.state != Job::running) return {};
   CaughtSignals caught(signal_block);
   for (double next_pause = started + seconds_between_pauses;;) {
     // The worker cannot end this wait, so it is a small part of the time so far.
-    for (const double end = now() + poll_seconds; job.is_over == 0 && now() < end;)
+    for (const double end = now() + poll_seconds; job.state == Job::running && now() < end;)
       caught.wait(std::min((now() - started) / 128, poll_seconds));
-    if (job.is_over != 0) return {};
+    if (job.state != Job::running) return {};
     if (const std::optional<Reason> reason = reason_to_leave()) return reason;
     if (now() < next_pause || !caught.has_any()) continue;
     queue_.pause(job);

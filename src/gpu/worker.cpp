@@ -68,8 +68,8 @@ void Gpu::serve() {
     reserved_bytes_ = engine_ ? engine_->reserved_bytes() : 0;
     if (!has_leftovers) heartbeat_.beat();
     queue_.release(has_leftovers);
-    job->is_over = 1;
-    wake(job->is_over);
+    job->state = Job::over;
+    wake(job->state);
     latest_job = now();
     spins = job->has_spare_core;
   }

@@ -17,6 +17,7 @@ class Arguments : public Scalars {
   Arguments(Symbol symbol, std::span<const Index> sizes, std::string_view options = "");
 
   [[nodiscard]] Symbol symbol() const { return symbol_; }
+  [[nodiscard]] bool is_ilp64() const { return is_ilp64_; }
   [[nodiscard]] bool has(Name name) const { return places_[name] != 0; }
   [[nodiscard]] bool has_size(Name name) const { return has(name) && parameter(name).kind == Kind::size; }
   [[nodiscard]] char letter(Name name) const { return static_cast<char>(values[name]); }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "blas/cost.hpp"
+
 namespace liftblas::lapack {
 namespace {
 
@@ -58,7 +60,6 @@ std::optional<double> gpu_seconds(const Effort& effort, Type type, const Host& h
                                   const CostModel& model) {
   const auto bytes = static_cast<double>(element_size(type));
   if (effort.on_card * bytes > static_cast<double>(card.memory_bytes)) return {};
-  const double moved = (effort.up + effort.down) * bytes;
   double computing = 0;
   for (const Stage& stage : effort.on_gpu) {
     if (stage.flops <= 0) continue;
@@ -72,8 +73,9 @@ std::optional<double> gpu_seconds(const Effort& effort, Type type, const Host& h
   computing /= card.lapack_speed;
   // The way back is a copy of what is overwritten, which the helpers make meanwhile.
   const double keeping = std::min(effort.up, effort.down) * bytes / copy_rate(host);
-  return model.seconds_a_call + moved / std::min(card.link_rate, model.share_of_copy_rate * copy_rate(host)) +
-         model.seconds_a_root_of_bytes * std::sqrt(moved) +
+  return model.seconds_a_call +
+         one_way_after_the_other_seconds(effort.up * bytes, effort.down * bytes, card,
+                                         model.share_of_copy_rate * copy_rate(host)) +
          (host.copy_threads > 1 ? std::max(computing, keeping) : computing + keeping);
 }
 

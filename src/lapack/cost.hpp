@@ -46,7 +46,6 @@ struct CostModel {
   }
 
   double seconds_a_call;
-  double seconds_a_root_of_bytes;
   double share_of_copy_rate;
   double complex_step_factor;
 

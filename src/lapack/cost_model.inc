@@ -1,9 +1,8 @@
 // The numbers of LAPACK's cost model, which cost.hpp explains: a name, the magnitude from which bench-fit starts, and
 // the value. The recordings have too few large calls to give these values again; see bench/recordings/README.md.
 
-// Each call's trip to the card. Copies of a few MiB are far from the bus's rate, and the scan of the elements slows all.
+// Each call's trip to the card. The transfers are level 3's, but the scan of the elements slows the copies.
 NUMBER(seconds_a_call, 0.0001, 0.000196)
-NUMBER(seconds_a_root_of_bytes, 1e-07, 1.68e-07)
 NUMBER(share_of_copy_rate, 1, 0.781)
 NUMBER(complex_step_factor, 1, 1.09)
 

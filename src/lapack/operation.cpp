@@ -23,8 +23,8 @@ double elements_moved(const Arguments& call, HostBlock (Arguments::*side)(Name) 
 
 class RoutinePlan final : public Plan {
  public:
-  RoutinePlan(const Arguments& arguments, Index budget, Trust trust)
-      : arguments_(arguments), budget_(budget), trust_(trust) {}
+  RoutinePlan(const Arguments& arguments, Index budget, Trust trust, CpuLapack cpu_lapack)
+      : arguments_(arguments), budget_(budget), trust_(trust), cpu_lapack_(cpu_lapack) {}
 
   [[nodiscard]] std::string_view name() const override { return arguments_.symbol().name(); }
 
@@ -32,7 +32,9 @@ class RoutinePlan final : public Plan {
     const auto bytes = [&](auto side) {
       return static_cast<Index>(elements_moved(arguments_, side)) * element_size(arguments_.type);
     };
-    Solver solver(run, rollback_, arguments_, budget_, {bytes(&Arguments::input), bytes(&Arguments::output)}, trust_);
+    Solver solver(run, rollback_, arguments_, budget_, {bytes(&Arguments::input), bytes(&Arguments::output)}, trust_,
+                  cpu_lapack_);
+    solver.deliver_integer(INFO, 0);
     try {
       with_routine(arguments_, [&](const Routine& routine) { routine.run(solver); });
     } catch (const WrongResult& wrong) {
@@ -42,7 +44,6 @@ class RoutinePlan final : public Plan {
       return;
     }
     solver.finish_commits();
-    solver.deliver_integer(INFO, 0);
     redone_ = solver.redone();
     rollback_.end(run);
   }
@@ -66,6 +67,8 @@ class RoutinePlan final : public Plan {
   Arguments arguments_;
   Index budget_;
   Trust trust_;
+  // It refers to the caller's stack, but only the caller calls it.
+  CpuLapack cpu_lapack_;
   Rollback rollback_;
   double excess_ = 0;
   std::optional<Reason> redone_;
@@ -74,7 +77,7 @@ class RoutinePlan final : public Plan {
 // The routine itself, on a well-conditioned problem, and judged by its residual.
 bool passes_self_test(int variant, Engine& engine, Access& access, const RunOptions& options) {
   const Sample sample({Symbol::numbered(variant), std::array{order_of_self_test}});
-  RoutinePlan plan(sample.arguments(), INT64_MAX, {.verifies_all = true});
+  RoutinePlan plan(sample.arguments(), INT64_MAX, {.verifies_all = true}, {});
   Run run(engine, access, options);
   try {
     plan.run(run);
@@ -118,9 +121,11 @@ std::optional<double> EffortCosts::gpu_seconds(const Machine& machine, int cards
   return cards == 1 ? lapack::gpu_seconds(effort_, type_, machine.host, machine.cards[0]) : std::nullopt;
 }
 
-LapackCall::LapackCall(const Arguments& arguments, Index most_trusted_elements)
-    : arguments_(arguments), most_trusted_elements_(most_trusted_elements), costs_(arguments) {
-  if (std::ranges::count(arguments.symbol().description().parameters, Kind::job, &Parameter::kind) == 0) return;
+LapackCall::LapackCall(const Arguments& arguments, CpuLapack cpu_lapack, Index most_trusted_elements)
+    : arguments_(arguments), cpu_lapack_(cpu_lapack), most_trusted_elements_(most_trusted_elements), costs_(arguments) {
+  // Vectors have signs, and pivots that are chosen among all columns have ties.
+  const auto leaves_choice = [](const Parameter& each) { return each.kind == Kind::job || each.name == JPVT; };
+  if (std::ranges::none_of(arguments.symbol().description().parameters, leaves_choice)) return;
   without_vectors_.emplace(arguments.with_vectors(false));
   with_vectors_.emplace(arguments.with_vectors(true));
 }
@@ -148,7 +153,7 @@ SelfTest LapackCall::self_test() const { return {passes_self_test, static_cast<i
 
 std::unique_ptr<Plan> LapackCall::plan(const Route& route) const {
   return std::make_unique<RoutinePlan>(arguments_, route.cards[0].memory_bytes,
-                                       Trust{route.verify != Verify::off, most_trusted_elements_});
+                                       Trust{route.verify != Verify::off, most_trusted_elements_}, cpu_lapack_);
 }
 
 }  // namespace liftblas::lapack

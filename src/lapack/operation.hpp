@@ -32,7 +32,7 @@ void describe_sizes(const Arguments& call, Line& line);
 class LapackCall final : public Operation {
  public:
   // cuSOLVER has had overflows of 32 bits, so a call with a matrix of more than `most_trusted_elements` is verified.
-  explicit LapackCall(const Arguments& arguments, Index most_trusted_elements = INT32_MAX);
+  explicit LapackCall(const Arguments& arguments, CpuLapack cpu_lapack = {}, Index most_trusted_elements = INT32_MAX);
 
   [[nodiscard]] const Effort& effort() const { return costs_.effort(); }
   [[nodiscard]] bool has_work() const override { return costs_.has_work(); }
@@ -54,6 +54,7 @@ class LapackCall final : public Operation {
 
  private:
   Arguments arguments_;
+  CpuLapack cpu_lapack_;
   Index most_trusted_elements_;
   EffortCosts costs_;
   std::optional<EffortCosts> without_vectors_;

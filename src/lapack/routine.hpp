@@ -24,8 +24,8 @@ class Routine {
   // A cheap look on the caller's thread, for a call that is about to go to the GPU: why it should not, if so.
   [[nodiscard]] virtual std::optional<Reason> objection() const { return {}; }
 
-  // On the worker. INFO and the first elements of the workspaces are set afterwards. It ends with a Probe if the solver
-  // verifies.
+  // On the worker. INFO is 0 unless it delivers another, and the workspaces' first elements are set afterwards. It ends
+  // with a Probe if the solver verifies.
   virtual void run(Solver& solver) const = 0;
 
   // The rest is for routines with a job, whose signs, order or basis are the solver's choice; see convention.hpp.

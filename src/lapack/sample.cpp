@@ -7,34 +7,16 @@
 namespace liftblas::lapack {
 
 Sample::Sample(const Arguments& shape, Contents contents, std::uint64_t seed, ForEach for_each)
-    : contents_(contents), seed_(seed), arguments_(allocate(shape)) {
+    : OwnCall(shape), contents_(contents), seed_(seed) {
   fill(for_each);
 }
 
-Arguments Sample::allocate(const Arguments& shape) {
-  std::array<void*, most_arguments> addresses{};
-  std::ranges::transform(scalars_, addresses.begin(), [](Index& scalar) { return &scalar; });
-  shape.symbol().for_each_parameter([&](const Parameter& parameter, std::size_t place) {
-    scalars_[place + parameter.words() - 1] = shape[parameter.name];
-    if (parameter.is_option() || parameter.kind == Kind::size || parameter.kind == Kind::scalar) return;
-    // Pages that are never touched cost nothing.
-    const Index order = shape[M] == 0 ? shape[N] : terms::shorter(shape);
-    Index elements = std::max(shape[WORK], 8 * terms::squared(order) + 512 * terms::longer(shape));
-    if (parameter.is_operand()) {
-      const HostBlock input = shape.input(parameter.name), output = shape.output(parameter.name);
-      elements = std::max(input.rows > 0 ? input.ld * input.cols : 0, output.rows > 0 ? output.ld * output.cols : 0);
-    }
-    addresses[place] = buffers_.emplace_back((elements + 1) * shape.size_of(parameter.element)).data();
-  });
-  return {shape.symbol(), false, addresses};
-}
-
 void Sample::fill(ForEach for_each) const {
-  with_type(arguments_.type, [&]<class Value>(Value) {
-    arguments_.symbol().for_each_parameter([&](const Parameter& parameter, std::size_t place) {
+  with_type(arguments().type, [&]<class Value>(Value) {
+    arguments().symbol().for_each_parameter([&](const Parameter& parameter, std::size_t place) {
       if (parameter.kind == Kind::vector) fill_vector<Value>(parameter);
       if (parameter.kind != Kind::matrix) return;
-      const Extent extent = arguments_.input(parameter.name);
+      const Extent extent = arguments().input(parameter.name);
       // A small matrix stays in this core's cache.
       const Index pieces = std::clamp<Index>(whole(extent).area() >> 19, 1, 256);
       const auto fill_piece = [&](std::size_t piece) {
@@ -50,7 +32,7 @@ void Sample::fill(ForEach for_each) const {
 // Noise of norm about 1, and a diagonal from 2 to 4.
 template <class Value>
 void Sample::fill_column(const Parameter& parameter, std::uint64_t seed, Index col) const {
-  const HostBlock matrix = arguments_.input(parameter.name);
+  const HostBlock matrix = arguments().input(parameter.name);
   const Contents contents = parameter.name == A || contents_ == Contents::scrambled ? contents_ : Contents::definite;
   const bool is_symmetric = contents == Contents::definite || contents == Contents::half_rank;
   const Index longer = std::max(matrix.rows, matrix.cols);
@@ -79,7 +61,7 @@ void Sample::fill_column(const Parameter& parameter, std::uint64_t seed, Index c
 // Pivots, or the factors that make unitary reflectors of A's columns.
 template <class Value>
 void Sample::fill_vector(const Parameter& parameter) const {
-  const HostBlock vector = arguments_.input(parameter.name), a = arguments_.input(A);
+  const HostBlock vector = arguments().input(parameter.name), a = arguments().input(A);
   const bool is_scrambled = contents_ == Contents::scrambled;
   for (Index i = 0; i < vector.rows; ++i) {
     if (parameter.name == IPIV) {

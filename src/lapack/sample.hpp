@@ -2,11 +2,8 @@
 // tool, the tests and the benchmarks all use it.
 #pragma once
 
-#include <vector>
-
-#include "lapack/arguments.hpp"
+#include "lapack/own_call.hpp"
 #include "system/for_each.hpp"
-#include "system/host_buffer.hpp"
 
 namespace liftblas::lapack {
 
@@ -21,19 +18,15 @@ enum class Contents : std::uint8_t {
   half_rank,
 };
 
-class Sample {
+class Sample : public OwnCall {
  public:
   explicit Sample(const Arguments& shape, Contents contents = Contents::definite, std::uint64_t seed = 0,
                   ForEach for_each = on_this_thread);
-  Sample(const Sample&) = delete;
-  Sample& operator=(const Sample&) = delete;
 
-  [[nodiscard]] const Arguments& arguments() const { return arguments_; }
   // Gives the inputs their first values again.
   void fill(ForEach for_each = on_this_thread) const;
 
  private:
-  Arguments allocate(const Arguments& shape);
   template <class Value>
   void fill_column(const Parameter& parameter, std::uint64_t seed, Index col) const;
   template <class Value>
@@ -41,9 +34,6 @@ class Sample {
 
   Contents contents_;
   std::uint64_t seed_;
-  std::array<Index, most_arguments> scalars_{};
-  std::vector<HostBuffer> buffers_;
-  Arguments arguments_;
 };
 
 }  // namespace liftblas::lapack

@@ -22,8 +22,12 @@ std::vector<std::byte> as_bytes_of(Type type, std::span<const Number> numbers) {
 
 }  // namespace
 
-Solver::Solver(Run& run, Rollback& rollback, const Arguments& arguments, Index budget, Volume volume, Trust trust)
-    : Script(run, rollback, arguments.type, budget, volume), arguments_(arguments), trust_(trust) {
+Solver::Solver(Run& run, Rollback& rollback, const Arguments& arguments, Index budget, Volume volume, Trust trust,
+               CpuLapack cpu_lapack)
+    : Script(run, rollback, arguments.type, budget, volume),
+      arguments_(arguments),
+      trust_(trust),
+      cpu_lapack_(cpu_lapack) {
   arguments.for_each([&](const Parameter& parameter) {
     if (parameter.is_operand() && parameter.read.rows(arguments) > 0 && parameter.written.rows(arguments) > 0)
       before_.emplace(parameter.name, keep(arguments.input(parameter.name)));
@@ -197,6 +201,12 @@ std::vector<Number> Solver::require_regular(std::vector<Number> diagonal) const 
     if (size < tiny() * 0x1p-16 || size > huge() * 0x1p16) throw Declined{Reason::unfit_input};
   }
   return diagonal;
+}
+
+bool Solver::run_on_cpu(const Arguments& own) {
+  bool has_run = false;
+  if (cpu_lapack_) on_host([&] { has_run = (*cpu_lapack_)(own); });
+  return has_run;
 }
 
 std::vector<Index> Solver::read_integers(Name name) {

@@ -36,6 +36,9 @@ struct Term {
 
 inline Term hermitian(const DeviceMatrix& triangle, Uplo uplo) { return {triangle, Op::none, uplo}; }
 
+// Runs a call in the LAPACK that would have served the caller's. False if that lacks the routine.
+using CpuLapack = std::optional<FunctionRef<bool(const Arguments&)>>;
+
 // Which results are verified on the host.
 struct Trust {
   bool verifies_all = false;
@@ -47,7 +50,8 @@ struct Trust {
 class Solver : public Script {
  public:
   // Starts the copies of all inputs that the call overwrites.
-  Solver(Run& run, Rollback& rollback, const Arguments& arguments, Index budget, Volume volume, Trust trust);
+  Solver(Run& run, Rollback& rollback, const Arguments& arguments, Index budget, Volume volume, Trust trust,
+         CpuLapack cpu_lapack);
 
   using Script::commit;
   using Script::upload;
@@ -104,6 +108,10 @@ class Solver : public Script {
   }
   [[nodiscard]] std::vector<Number> require_regular(std::vector<Number> diagonal) const;
 
+  // A step of the CPU's LAPACK, on an OwnCall with the caller's width of integers. False if there is none to run it.
+  // Queued steps go on meanwhile. The caller's signals wait for it, so it must be short.
+  [[nodiscard]] bool run_on_cpu(const Arguments& own);
+
   // The caller's small arguments.
   std::vector<Index> read_integers(Name name);
   void deliver_integers(Name name, std::span<const Index> values);
@@ -120,6 +128,7 @@ class Solver : public Script {
   const Arguments& arguments_;
   std::map<Name, HostBlock> before_;
   Trust trust_;
+  CpuLapack cpu_lapack_;
   std::optional<Reason> redone_;
 };
 

@@ -183,10 +183,11 @@ Reason LapackProblem::run(Rig& gpu, long failing_allocation, Index most_trusted_
   if (!is_valid(call)) throw std::logic_error("a valid call is taken for a bad one: " + text());
   const Host host = describe_host({.threads = 2}, netlib(), 2);
   Decision decision;
+  const auto run_own = [&](const Arguments& own) { return !is_ilp64_ && (call_netlib(own), true); };
   actual_->protect_inputs(PROT_READ);
   allocations_left_to_all = failing_allocation;
-  is_from_gpu_ =
-      offload(gpu, lapack::LapackCall(call, most_trusted_elements), host, {.mode = LIFTBLAS_GPU_ALWAYS}, decision);
+  is_from_gpu_ = offload(gpu, lapack::LapackCall(call, run_own, most_trusted_elements), host,
+                         {.mode = LIFTBLAS_GPU_ALWAYS}, decision);
   has_met_failing_allocation_ = allocations_left_to_all.exchange(-1) <= 0;
   if (is_from_gpu_) with_routine(call, [](const lapack::Routine& routine) { routine.finish(); });
   actual_->protect_inputs(PROT_READ | PROT_WRITE);

@@ -7,6 +7,7 @@
 #include "core/runtime.hpp"
 #include "gpu/script.hpp"
 #include "tests/unit/rig.hpp"
+#include "workload/call_text.hpp"
 
 namespace liftblas::testing {
 namespace {
@@ -36,6 +37,7 @@ struct Flip {
   std::vector<double> a;
   std::vector<double> gram;
   double trace = -1;  // of `gram`
+  const std::function<void()>* in_host_step = nullptr;
 };
 
 class FlipPlan final : public Plan {
@@ -58,7 +60,11 @@ class FlipPlan final : public Plan {
     script.compute(kernel_steps({.m = n, .n = n, .k = n}, flipped, a, gram, run.options()).at(0));
     std::vector<double> diagonal(n);
     script.fetch(gram.diagonal(), diagonal.data());
-    const double trace = std::reduce(diagonal.begin(), diagonal.end());
+    double trace = 0;
+    script.on_host([&] {
+      trace = std::reduce(diagonal.begin(), diagonal.end());
+      if (flip_.in_host_step != nullptr) (*flip_.in_host_step)();
+    });
     script.commit(flip_.block(flip_.a), flipped);
     script.commit(flip_.block(flip_.gram), gram);
     script.deliver(&flip_.trace, &trace, sizeof trace);
@@ -143,6 +149,21 @@ TEST(AnotherOperation, SurvivesTheFailureOfAnyDeviceOperation) {
     EXPECT_EQ(flip_and_check(gpu), Reason::faster);
   }
   EXPECT_GT(operation, 30);
+}
+
+TEST(AnotherOperation, HasItsHostStepOnTheCallersThreadWhoseCallsStayOnTheCpu) {
+  Rig gpu(small_blocks());
+  const Problem product(parse_call("dgemm 9"), 1);
+  std::vector<std::pair<pthread_t, Reason>> seen;
+  const std::function<void()> multiply = [&] { seen.emplace_back(pthread_self(), run(gpu, product.call())); };
+  Flip flip(24);
+  flip.in_host_step = &multiply;
+  Decision decision;
+  EXPECT_TRUE(
+      offload(gpu, FlipCall(flip), describe_host({.threads = 2}, {}, 2), {.mode = LIFTBLAS_GPU_EAGER}, decision));
+  EXPECT_EQ(product.mistake(), "");
+  multiply();
+  EXPECT_EQ(seen, (decltype(seen){{pthread_self(), Reason::busy}, {pthread_self(), Reason::always}}));
 }
 
 TEST(AnotherOperation, IsGivenUpWhileItsStepHangs) {

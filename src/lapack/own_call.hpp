@@ -1,0 +1,28 @@
+// A call whose arguments lie in memory of our own.
+#pragma once
+
+#include <vector>
+
+#include "lapack/arguments.hpp"
+#include "system/host_buffer.hpp"
+
+namespace liftblas::lapack {
+
+class OwnCall {
+ public:
+  // It has the scalars of `shape`. Its operands are left to be filled.
+  explicit OwnCall(const Arguments& shape, bool is_ilp64 = false) : arguments_(allocate(shape, is_ilp64)) {}
+  OwnCall(const OwnCall&) = delete;
+  OwnCall& operator=(const OwnCall&) = delete;
+
+  [[nodiscard]] const Arguments& arguments() const { return arguments_; }
+
+ private:
+  Arguments allocate(const Arguments& shape, bool is_ilp64);
+
+  std::array<Index, most_arguments> scalars_{};
+  std::vector<HostBuffer> buffers_;
+  Arguments arguments_;
+};
+
+}  // namespace liftblas::lapack
