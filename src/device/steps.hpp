@@ -169,6 +169,21 @@ struct Potrf {
   [[nodiscard]] auto operands(Type /*type*/) const { return std::array{Operand{updated, a, {uplo}}}; }
 };
 
+// The first columns of a pivoted Cholesky factor of `a`, which is whole. Their rows stay in its order. A pivot that is
+// not positive gives zeros. `positions` gets each row's place after LAPACK's swaps, from 0, and `remaining` what is
+// left of the diagonal. Each of the two is followed by as much again for scratch.
+struct Pstf2 {
+  static constexpr Traits traits{"pstf2", Needs::nothing};
+  Matrix a, l;
+  void *pivots, *remaining, *positions;
+
+  [[nodiscard]] bool is_well_formed() const { return a.is(l.rows, l.rows) && l.cols <= l.rows; }
+  [[nodiscard]] auto operands(Type /*type*/) const {
+    return std::array{Operand{written, l}, Operand{read, a}, vector(written, reals, pivots, l.cols),
+                      vector(written, reals, remaining, a.rows, 2), vector(written, indices, positions, a.rows, 2)};
+  }
+};
+
 struct Geqrf {
   static constexpr Traits traits{"geqrf", Needs::solver};
   Matrix a;
@@ -263,7 +278,7 @@ struct Geev {
   }
 };
 
-using All = std::tuple<Set, Copy, Convert, Mirror, Norms, Swap, Scale, Getrf, Potrf, Geqrf, Orgqr, Ormqr, Syevd, Gesvd,
-                       Gesvdp, Geev>;
+using All = std::tuple<Set, Copy, Convert, Mirror, Norms, Swap, Scale, Getrf, Potrf, Pstf2, Geqrf, Orgqr, Ormqr, Syevd,
+                       Gesvd, Gesvdp, Geev>;
 
 }  // namespace liftblas::steps

@@ -153,6 +153,7 @@ inline constexpr Description table[] = {  // NOLINT(modernize-avoid-c-arrays): s
     {"potrs", "potrs", {uplo, n, nrhs, input(A, {N, N, triangle}), b}, light},
     {"posv", "posv", {uplo, n, nrhs, in_place(A, {N, N, hermitian}), b}},
     {"potri", "potri", {uplo, n, input(A, {N, N, triangle}).becomes({N, N, hermitian})}},
+    {"pstrf", "pstrf", {uplo, n, in_place(A, {N, N, hermitian}), integers(JPVT, N), rank, real(TOL), work}},
 
     {"trtrs", "trtrs", {uplo, trans, diag, n, nrhs, input(A, {N, N, triangle}), b}, light},
     {"trtri", "trtri", {uplo, diag, n, in_place(A, {N, N, triangle})}},
@@ -221,8 +222,6 @@ inline constexpr Description table[] = {  // NOLINT(modernize-avoid-c-arrays): s
      watched, "use the driver gelsd"},
     {"sytrf", "sytrf", {uplo, n, in_place(A, {N, N, triangle}), integers(IPIV, N), any_work}, watched, not_indefinite},
     {"", "hetrf", {uplo, n, in_place(A, {N, N, hermitian}), integers(IPIV, N), any_work}, watched, not_indefinite},
-    {"pstrf", "pstrf", {uplo, n, in_place(A, {N, N, hermitian}), integers(IPIV, N), rank, real(TOL), work},
-     watched, "use Cholesky without pivoting, or the eigenvectors where the rank matters"},
     {"gbsv", "gbsv", {n, others(8)}, sparse, only_cores},
     {"gbtrf", "gbtrf", {m, n, others(5)}, sparse, only_cores},
     {"gbtrs", "gbtrs", {others(1), n, others(8)}, sparse, only_cores},

@@ -168,6 +168,25 @@ def cholesky(trial, a):
         require_like_estimate(trial, factor, norm(a), uplo="UL"[lower])
 
 
+@check("pstrf", takes="definite")
+def pivoted_cholesky(trial, a):
+    lower = trial.coin()
+
+    def error(factor, pivots, rank):
+        columns = wide(np.tril(factor) if lower else adjoint(np.triu(factor)))[:, :rank]
+        return ratio(columns @ adjoint(columns) - a[np.ix_(pivots - 1, pivots - 1)], a)
+
+    ours, lapacks = trial.ours(a, lower=lower), trial.lapack(a, lower=lower)
+    if not trial.took_gpu:
+        return
+    require_small(trial, error, ours[:-1], lambda: lapacks[:-1])
+    assert ours[-1] == (ours[2] < len(a)), f"INFO {ours[-1]} at rank {ours[2]}"
+    # Other pivots among ties may leave a little more or less of a spectrum without a gap.
+    least, most = sorted((ours[2], lapacks[2]))
+    disputed = np.abs(max(ours, lapacks, key=lambda side: side[2])[0].diagonal()[least:most]) ** 2
+    assert (disputed < 30 * len(a) * trial.epsilon * np.abs(a).max()).all(), f"rank {ours[2]} for LAPACK's {lapacks[2]}"
+
+
 @check("trtrs", "trtri", "trcon", takes="square")
 def triangular(trial, a):
     lower = trial.coin()

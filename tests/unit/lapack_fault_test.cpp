@@ -5,6 +5,7 @@
 #include "lapack/sample.hpp"
 #include "tests/scenarios/memory.hpp"
 #include "tests/unit/lapack_problem.hpp"
+#include "workload/call_text.hpp"
 
 namespace liftblas::testing {
 namespace {
@@ -130,14 +131,14 @@ TEST_P(LapackMishaps, ACallOverTheMemoryCapIsTheCpus) {
   EXPECT_EQ(run_and_check(gpu), Reason::no_memory);
 }
 
-TEST_P(LapackMishaps, WithoutASolverOnlyTriangularSolvesRun) {
+TEST_P(LapackMishaps, WithoutASolverOnlyRoutinesThatNeedNoneRun) {
   device_.missing_steps = -1;
   Rig gpu(options_);
   const std::string_view name = GetParam().name();
-  const bool only_solves =
-      name.ends_with("con") || name.starts_with("tr") || name.ends_with("trs") || name.ends_with("tri");
-  EXPECT_EQ(run_and_check(gpu), only_solves ? Reason::always : Reason::no_solver);
-  const Problem product({.family = Family::gemm, .type = Type::d, .m = 9, .n = 9, .k = 9}, 1);
+  const bool needs_none = name.ends_with("con") || name.starts_with("tr") || name.ends_with("trs") ||
+                          name.ends_with("tri") || name == "pstrf";
+  EXPECT_EQ(run_and_check(gpu), needs_none ? Reason::always : Reason::no_solver);
+  const Problem product(parse_call("dgemm 9"), 1);
   EXPECT_EQ(run(gpu, product.call()), Reason::always);
 }
 

@@ -93,7 +93,8 @@ TEST_P(LapackResults, AreTheCpusNearOverflowAndUnderflow) {
 
 TEST_P(LapackResults, AreTheCpusForASingularMatrixIfThatMatters) {
   for (const Type type : types) {
-    expect_route(GetParam().name().find("qr") == std::string::npos ? Reason::singular : Reason::always, type,
+    const bool matters = GetParam().name().find("qr") == std::string::npos && GetParam().name() != "pstrf";
+    expect_route(matters ? Reason::singular : Reason::always, type,
                  [](Name operand, Index row, Index col, Number value) {
                    const bool is_of_reflector = GetParam().name().starts_with("or");
                    return (col == 17 || (row == 17 && !is_of_reflector)) && operand == lapack::A ? 0 : value;
@@ -190,6 +191,18 @@ TEST_F(LapackCases, AnIndefiniteMatrixHasItsInfoWhereverThatShows) {
       }
     }
   }
+}
+
+TEST_F(LapackCases, PivotedCholeskyHasLapacksTiesAndLeavesALowRankToTheCpu) {
+  const auto tied = [](Name, Index row, Index col, Number) {
+    return Number(row == col ? 1 + to_double(row * 7 % 5) : 0);
+  };
+  EXPECT_EQ(run("pstrf", {Type::d, "L", {330}}, tied), Reason::always);
+  EXPECT_EQ(run("pstrf", {Type::z, "U", {330}}), Reason::always);
+  const auto low = [](Name, Index row, Index col, Number) { return Number(row % 50 == col % 50 ? 1 : 0); };
+  EXPECT_EQ(run("pstrf", {Type::d, "U", {330}}, low), Reason::cpu_faster);
+  EXPECT_EQ(run("pstrf", {Type::d, "U", {30}}, [](Name, Index, Index, Number value) { return -value; }),
+            Reason::singular);
 }
 
 TEST_F(LapackCases, QrRefusesOneTinyColumnButNotTinyElements) {
