@@ -83,6 +83,8 @@ constexpr double weight_of_loss = 50;
 // Besides, for a call that the GPU would have done 1.5 times as fast.
 constexpr double weight_of_clear_miss = 0.5;
 constexpr double weight_of_estimates = 0.1;
+// Besides, for calls that are this long on the recorded cards. Slower cards have their break-even among them.
+constexpr double long_seconds = 0.1, weight_of_long_call = 10;
 // Holds the numbers that the recordings say little about.
 constexpr double weight_of_magnitude = 1e-3;
 // Routes count as uncertain within this factor of the break-even, so that no call is fitted by a hair.
@@ -101,6 +103,12 @@ struct Score {
 
   void add(const RecordedCall& recorded, const Estimates& estimates, bool is_tiny) {
     const double cpu = estimates.cpu, gpu = estimates.gpu.value_or(cpu);
+    ++calls;
+    if (std::isinf(recorded.cpu_seconds)) {
+      misestimate += weight_of_long_call * square(std::log(gpu / recorded.gpu_seconds));
+      ++near_best;
+      return;
+    }
     const double lead = is_tiny ? -INFINITY : std::log(cpu / std::max(gpu * safety_factor, least_gpu_seconds));
     const double chance_of_gpu = 1 / (1 + std::exp(-lead / std::log(blur)));
     const double fast_cpu = recorded.cpu_seconds / lead_of_other_hosts;
@@ -108,9 +116,9 @@ struct Score {
     cost += gain > 0 ? (1 - chance_of_gpu) * gain : -chance_of_gpu * gain * weight_of_loss;
     if (recorded.cpu_seconds > 1.5 * recorded.gpu_seconds) cost += (1 - chance_of_gpu) * weight_of_clear_miss;
     if (std::max(cpu, recorded.cpu_seconds) > least_gpu_seconds)
-      misestimate += square(std::log(cpu / fast_cpu)) + square(std::log(gpu / recorded.gpu_seconds));
+      misestimate += (recorded.gpu_seconds > long_seconds ? weight_of_long_call : 1) *
+                     (square(std::log(cpu / fast_cpu)) + square(std::log(gpu / recorded.gpu_seconds)));
     const double routed = lead > 0 ? recorded.gpu_seconds : recorded.cpu_seconds;
-    ++calls;
     slower += routed > 1.1 * recorded.cpu_seconds ? 1 : 0;
     near_best += routed <= 1.5 * std::min(recorded.cpu_seconds, recorded.gpu_seconds) ? 1 : 0;
   }

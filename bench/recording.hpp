@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -15,7 +16,7 @@ namespace liftblas::bench {
 
 struct RecordedCall {
   std::string text;
-  double cpu_seconds = 0;
+  double cpu_seconds = 0;  // infinite if it was too long to time
   double gpu_seconds = 0;
 };
 
@@ -54,14 +55,18 @@ inline std::vector<Recording> read_recordings(const std::string& path) {
     if (recordings.empty()) {
       while (std::getline(cells, text, '\t')) {
         Processor processor{.gigahertz = 2.7};
-        std::istringstream(text) >> processor.threads >> processor.vector_width >> processor.gigahertz;
+        double terabytes_a_second = 3.35;
+        std::istringstream(text) >> processor.threads >> processor.vector_width >> processor.gigahertz >>
+            terabytes_a_second;
         recordings.push_back({describe_host(processor, {}, processor.threads)});
         recordings.back().host.is_openblas = true;
+        recordings.back().card.memory_rate = terabytes_a_second * 1e12;
       }
       continue;
     }
     for (Recording& recording : recordings) {
-      if (double cpu = 0, gpu = 0; cells >> cpu >> gpu) recording.calls.push_back({text, cpu * 1e-3, gpu * 1e-3});
+      if (double cpu = 0, gpu = 0; cells >> cpu >> gpu)
+        recording.calls.push_back({text, cpu > 0 ? cpu * 1e-3 : INFINITY, gpu * 1e-3});
     }
   }
   if (recordings.empty()) throw std::invalid_argument(path + " has no recording");

@@ -131,6 +131,8 @@ void Runtime::apply_mode() const {
 
 void Runtime::serve(const Operation& operation, const CpuTraits& cpu, const void* caller,
                     FunctionRef<void(const Decision&)> on_cpu) {
+  // It is part of the call that is on the GPU.
+  if (gpu().is_in_host_step()) return on_cpu({Reason::busy});
   Host host;
   double started = 0;
   CallRecorder* const recorder = CallRecorder::if_attached();

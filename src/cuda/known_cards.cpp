@@ -30,8 +30,8 @@ Card describe_card(const KnownCard& card, std::optional<liftblas_math> math) {
   // The weak cards that can emulate, from Ampere on, are those with a ratio of 64.
   const bool emulates = card.single_teraflops > 48 * card.double_teraflops;
   if (!math || math == LIFTBLAS_MATH_EMULATED) math = emulates ? LIFTBLAS_MATH_EMULATED : LIFTBLAS_MATH_STRICT;
-  return rates_of(card.single_teraflops * 1e12, card.double_teraflops * 1e12, Index{card.gigabytes} << 30, card.link,
-                  *math);
+  return rates_of(card.single_teraflops * 1e12, card.double_teraflops * 1e12, Index{card.gigabytes} << 30,
+                  card.gigabytes_a_second * 1e9, card.link, *math);
 }
 
 }  // namespace liftblas

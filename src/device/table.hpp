@@ -46,6 +46,7 @@ struct liftblas_card {
   uint32_t math_modes;  // bit 1 << liftblas_math for each mode that works; 0 if the module does not suit the card
   bool is_exclusive;    // it has room for one process
   bool loads_kernels_lazily;
+  double memory_rate;  // nominal bytes a second
 };
 
 // A level-3 operation on device memory, with BLAS's letters. trmm and trsm work in place on c.

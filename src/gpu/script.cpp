@@ -45,6 +45,11 @@ DeviceMatrix Script::allocate(Extent extent, Index size) {
   return {{buffers_.back().address(), ld}, {rows, cols}, size};
 }
 
+void Script::make_last_buffer_lasting() {
+  lasting_buffers_.push_back(std::move(buffers_.back()));
+  buffers_.pop_back();
+}
+
 DeviceMatrix Script::upload(const HostBlock& input) {
   const DeviceMatrix matrix = scratch(input.rows, input.cols);
   upload(input, matrix);
@@ -100,7 +105,7 @@ void Script::put(const void* from, const DeviceMatrix& into) {
   pipeline_.upload({packed_like(into, copy), whole(into), into, pipeline_.added()});
 }
 
-void Script::fetch(std::initializer_list<std::pair<DeviceMatrix, void*>> parts) {
+void Script::fetch(std::span<const std::pair<DeviceMatrix, void*>> parts) {
   check_inputs();
   // No part waits for another.
   const Prerequisites earlier = pipeline_.added();

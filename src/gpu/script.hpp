@@ -56,6 +56,8 @@ class Script {
   [[nodiscard]] Index most_elements() const { return most_elements_; }
   // Buffers that are made while it lives are used again afterwards.
   class Temporaries;
+  // The latest buffer stays to the end all the same.
+  void make_last_buffer_lasting();
 
   // The caller's numbers. No step runs if one of them is not finite, or if a matrix is near overflow or underflow.
   DeviceMatrix upload(const HostBlock& input);
@@ -77,8 +79,8 @@ class Script {
 
   // Between the card and packed memory of our own. A fetch waits, once for all its parts.
   void put(const void* from, const DeviceMatrix& into);
-  void fetch(std::initializer_list<std::pair<DeviceMatrix, void*>> parts);
-  void fetch(const DeviceMatrix& from, void* into) { fetch({{from, into}}); }
+  void fetch(std::span<const std::pair<DeviceMatrix, void*>> parts);
+  void fetch(const DeviceMatrix& from, void* into) { fetch(std::array{std::pair(from, into)}); }
 
   void compute(Compute step);
   // Queues one of steps::All, and waits for it only if it can end with an INFO. One with nothing to do is skipped, and
@@ -126,6 +128,7 @@ class Script {
   std::vector<std::vector<std::byte>> in_transit_;
   Pipeline& pipeline_;
   std::vector<DeviceBuffer> buffers_;
+  std::vector<DeviceBuffer> lasting_buffers_;
   Index most_elements_ = 0;
 };
 

@@ -14,15 +14,12 @@ constexpr double lead_of_other_libraries = 2.5;
 
 double flops_of(const Stage& stage, Type type) { return stage.flops * (is_complex(type) ? 4 : 1); }
 
-// The shares were fitted on data-centre cards, where what a stage takes beyond a product of its flops is spent on
-// memory. By their published figures, cards with weak FP64 have at least an eighth of that bandwidth for each
-// single-precision flop.
+// A share is that of an H100. What a stage takes there beyond a product of its flops is spent on memory.
 double seconds_a_flop(const Card& card, Type type, double share, double share_of_product) {
-  constexpr double weaker_memory = 8;
-  const double in_single = card.single_flops / card.single_boost, in_double = card.double_flops;
-  const double peak = is_single(type) ? in_single : in_double;
-  if (in_double * weaker_memory > in_single) return 1 / (share * peak);
-  return 1 / (share_of_product * peak) + std::max(0.0, 1 / share - 1 / share_of_product) * weaker_memory / in_single;
+  constexpr double bytes_a_flop = 0.0626;
+  const double peak = is_single(type) ? card.single_flops / card.single_boost : card.double_flops;
+  return 1 / (share_of_product * peak) +
+         std::max(0.0, 1 / share - 1 / share_of_product) * bytes_a_flop / card.memory_rate;
 }
 
 }  // namespace

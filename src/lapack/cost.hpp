@@ -26,7 +26,7 @@ struct CpuRates {
 };
 
 struct CardRates {
-  // Of the card's gemm rate.
+  // Of an H100's gemm rate.
   double share = 1;
   double half_order = 0;
   double seconds_a_step = 0;

@@ -10,7 +10,8 @@ namespace liftblas::lapack {
 
 inline constexpr Index usual_sketch_width = 16;
 
-// The same on every call. The elements are about 1 in size, so a row of a product is about as large as that row's norm.
+// The same on every call, and not to be changed. The elements are about 1 in size, so a row of a product is about as
+// large as that row's norm.
 DeviceMatrix random_columns(Solver& solver, Index rows, Index cols = usual_sketch_width);
 Number random_element(Index row, Index col);
 

@@ -170,8 +170,21 @@ std::vector<Number> Solver::fetch_any_numbers(const DeviceMatrix& vector,
   std::vector<Number> numbers(static_cast<std::size_t>(vector.rows * vector.cols));
   with_type(vector.type, [&]<class T>(T) {
     std::vector<T> elements(numbers.size());
-    fetch({{vector, elements.data()}, indices});
+    fetch(std::array{std::pair<DeviceMatrix, void*>(vector, elements.data()), indices});
     std::ranges::copy(elements, numbers.begin());
+  });
+  return numbers;
+}
+
+std::vector<std::vector<Number>> Solver::fetch_together(std::initializer_list<DeviceMatrix> matrices) {
+  std::vector<std::vector<Number>> numbers;
+  with_type(type(), [&]<class T>(T) {
+    std::deque<std::vector<T>> elements;
+    std::vector<std::pair<DeviceMatrix, void*>> parts;
+    for (const DeviceMatrix& matrix : matrices)
+      parts.emplace_back(matrix, elements.emplace_back(whole(matrix).area()).data());
+    fetch(parts);
+    for (const std::vector<T>& each : elements) numbers.emplace_back(each.begin(), each.end());
   });
   return numbers;
 }

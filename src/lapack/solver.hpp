@@ -67,6 +67,9 @@ class Solver : public Script {
   void note_redone(Reason reason) { redone_ = reason; }
   [[nodiscard]] std::optional<Reason> redone() const { return redone_; }
 
+  // The latest of random_columns(), which later checks use again.
+  DeviceMatrix& random_columns() { return random_columns_; }
+
   DeviceMatrix zeros(Index rows, Index cols);
   DeviceMatrix identity(Index rows, Index cols);
   DeviceMatrix copy_of(const DeviceMatrix& from, Op op = Op::none);
@@ -100,6 +103,8 @@ class Solver : public Script {
   std::vector<Number> fetch_numbers(const DeviceMatrix& vector);
   // `indices` are fetched along with them.
   std::vector<Number> fetch_any_numbers(const DeviceMatrix& vector, const std::pair<DeviceMatrix, void*>& indices = {});
+  // Of the routine's type, by columns, in one wait.
+  std::vector<std::vector<Number>> fetch_together(std::initializer_list<DeviceMatrix> matrices);
   DeviceMatrix put_numbers(std::span<const Number> numbers);
   void put_numbers(std::span<const Number> numbers, const DeviceMatrix& vector);
   // Declines the call if a diagonal element is zero, or so far from 1 that dividing by it is unsafe. Returns them.
@@ -130,6 +135,7 @@ class Solver : public Script {
   Trust trust_;
   CpuLapack cpu_lapack_;
   std::optional<Reason> redone_;
+  DeviceMatrix random_columns_{};
 };
 
 constexpr Diag diag_of(Mask mask) { return mask.skips_diagonal ? Diag::unit : Diag::non_unit; }

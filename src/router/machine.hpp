@@ -58,6 +58,7 @@ struct Card {
   // LAPACK is judged without these two.
   double single_boost = 1;    // what TF32 has multiplied its rate by
   double emulated_flops = 0;  // in large products; 0 where it does not emulate double precision
+  double memory_rate = 8e12;  // nominal bytes a second
 };
 
 struct Machine {

@@ -286,6 +286,7 @@ Status describe(int ordinal, liftblas_card* card) {
              static_cast<std::int32_t>(controls.fp64_ratio),
              static_cast<std::uint32_t>(controls.math_modes),
              controls.exclusive != 0};
+    card->memory_rate = 3e12;
     if ((controls.unfit_devices >> ordinal & 1) != 0) card->math_modes = 0;
     const char* driver = std::getenv("LIFTBLAS_SIM_DRIVER");
     std::snprintf(card->driver_version, sizeof card->driver_version, "%s", driver != nullptr ? driver : "1.0");

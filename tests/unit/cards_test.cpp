@@ -15,10 +15,10 @@
 namespace liftblas::testing {
 namespace {
 
-// As the driver would describe them: capability, multiprocessors, FP64 ratio, memory, link and boost clock.
-const Card gtx_1080 = card_of(61, 20, 32, 8, {3, 16}, LIFTBLAS_MATH_STRICT, 1'733'000);
-const Card rtx_3060 = card_of(86, 28, 64, 12, {4, 16}, LIFTBLAS_MATH_STRICT, 1'777'000);
-const Card rtx_4090 = card_of(89, 128, 64, 24, {4, 16}, LIFTBLAS_MATH_STRICT, 2'520'000);
+// As the driver would describe them: capability, multiprocessors, FP64 ratio, memory, link, boost clock and bandwidth.
+const Card gtx_1080 = card_of(61, 20, 32, 8, {3, 16}, LIFTBLAS_MATH_STRICT, 1'733'000, 320e9);
+const Card rtx_3060 = card_of(86, 28, 64, 12, {4, 16}, LIFTBLAS_MATH_STRICT, 1'777'000, 360e9);
+const Card rtx_4090 = card_of(89, 128, 64, 24, {4, 16}, LIFTBLAS_MATH_STRICT, 2'520'000, 1008e9);
 const Host eight_cores = host_of({4, 4, 16, 2});
 
 std::string reason(const char* call, const Card& card, Situation situation = {.has_started = true}) {
@@ -50,7 +50,7 @@ TEST(GamingCards, ALargeFactorisationRunsNearTheRateOfTheirFp64) {
 }
 
 TEST(GamingCards, EmulationSpeedsUpProductsButNotLapack) {
-  const Card emulating = card_of(86, 28, 64, 12, {4, 16}, LIFTBLAS_MATH_EMULATED, 1'777'000);
+  const Card emulating = card_of(86, 28, 64, 12, {4, 16}, LIFTBLAS_MATH_EMULATED, 1'777'000, 360e9);
   EXPECT_EQ(reason("dgemm 8192", emulating), "faster");
   const lapack::LapackCall solve(parse_lapack_call("dgesv 8192"));
   const auto seconds = [&](const Card& card) { return solve.gpu_seconds({eight_cores, {&card, 1}}, 1).value_or(0); };

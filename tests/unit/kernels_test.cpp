@@ -8,7 +8,7 @@
 namespace liftblas::testing {
 namespace {
 
-constexpr Index slot_bytes = 8 << 20, arena_bytes = most_operands * slot_bytes;
+constexpr Index slot_bytes = 3 << 19, arena_bytes = most_operands * slot_bytes;
 
 // A block on a device, and its image on the host.
 class Arena {
@@ -43,7 +43,7 @@ class Arena {
 
   server::CardPool pool_;
   HostBuffer image_{arena_bytes};
-  server::ClientDevice device_{pool_, 0, image_.data(), {0, arena_bytes}};
+  server::ClientDevice device_{pool_, pool_.count() - 1, image_.data(), {0, arena_bytes}};
   Index block_ = serve({.verb = Verb::allocate, .number = arena_bytes});
 };
 
@@ -96,7 +96,7 @@ TEST(Kernels, AgreeWithTheSimulator) {
     for (int round = 0; round < 48 && AnyStep{kind}.needs() == steps::Needs::nothing; ++round) {
       const auto type = static_cast<Type>(round % type_count);
       const std::array<Index, 2> sizes =
-          std::array<std::array<Index, 2>, 4>{{{1, 2}, {31, 64}, {300, 33}, {1, 700}}}[round / 4 % 4];
+          std::array<std::array<Index, 2>, 4>{{{1, 2}, {31, 64}, {300, 33}, {1, 290}}}[round / 4 % 4];
       // Squares of the last two leave the range.
       const double scale = std::ldexp(1, std::array{0, 1, -1}[round / 16] * (is_single(type) ? 80 : 600));
       const auto run_on = [&](Arena& arena) {
@@ -122,8 +122,10 @@ TEST(Kernels, AgreeWithTheSimulator) {
             actual = expected;
         });
       });
+      if (std::memcmp(card.image(), simulator.image(), arena_bytes) == 0) continue;
       const auto difference = std::mismatch(card.image(), card.image() + arena_bytes, simulator.image());
-      EXPECT_EQ(difference.first - card.image(), arena_bytes);
+      const Index place = difference.first - card.image();
+      ADD_FAILURE() << "field " << place / slot_bytes << " differs at byte " << place % slot_bytes;
     }
   }
 }

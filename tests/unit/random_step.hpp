@@ -1,6 +1,8 @@
 // A well-formed step of any kind, made from the types of its fields alone.
 #pragma once
 
+#include <utility>
+
 #include "device/any_step.hpp"
 #include "tests/support/problem.hpp"
 

@@ -94,6 +94,9 @@ Status describe(int ordinal, liftblas_card* card) {
   if (error == cudaSuccess) error = cudaDeviceGetAttribute(&card->clock_khz, cudaDevAttrClockRate, ordinal);
   if (error == cudaSuccess)
     error = cudaDeviceGetAttribute(&card->fp64_ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, ordinal);
+  int memory_khz = 0;
+  if (error == cudaSuccess) error = cudaDeviceGetAttribute(&memory_khz, cudaDevAttrMemoryClockRate, ordinal);
+  card->memory_rate = 2e3 * memory_khz * properties.memoryBusWidth / 8;
   int mode = cudaComputeModeDefault;
   if (error == cudaSuccess) error = cudaDeviceGetAttribute(&mode, cudaDevAttrComputeMode, ordinal);
   if (error != cudaSuccess) return fail(LIFTBLAS_DEVICE_LOST, "describing the device", cudaGetErrorString(error));

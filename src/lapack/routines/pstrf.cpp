@@ -106,7 +106,7 @@ class Pstrf final : public Routine {
 
   [[nodiscard]] Effort effort() const override {
     // Finding a pivot takes the card as long as so many steps of a product, and the CPU this many sweeps of a column.
-    constexpr double steps_a_pivot = 20, sweeps_a_pivot = 32;
+    constexpr double steps_a_pivot = 24, sweeps_a_pivot = 64;
     const double n = to_double(call[N]), cube = n * n * n;
     return {{Stage{&CostModel::cholesky, cube / 3, n}, {&CostModel::guarded_sweep, sweeps_a_pivot * n * n, n}},
             {{{&CostModel::product, 2 * cube, steps_a_pivot * n}}},
