@@ -29,7 +29,7 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 include(GNUInstallDirs)
 include_directories(include src .)
 set(protocol_files src/device/protocol.hpp src/device/table.hpp src/device/error.hpp src/device/steps.hpp
-  src/device/any_step.hpp)
+  src/device/any_step.hpp src/matrix/digest.hpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${protocol_files})
 foreach(file IN LISTS protocol_files)
   file(SHA1 ${PROJECT_SOURCE_DIR}/${file} digest)

@@ -11,6 +11,10 @@ namespace {
 // As a multiple of its rate one way.
 constexpr double link_rate_both_ways = 1.5;
 
+constexpr double seconds_of_launches = 300e-6;
+// Of the card's memory rate.
+constexpr double share_of_thin_product = 0.4;
+
 // Memory speed grows with about the 0.7th power of the cores. Square roots spare the core a need for libm.
 double memory_speed_up(double cores) {
   const double fourth_root = std::sqrt(std::sqrt(cores));
@@ -110,18 +114,23 @@ DeviceBudget budget_on(const Card& card, const Call& call, const Host& host, int
 }
 
 std::optional<double> gpu_seconds(const Call& call, const Machine& machine, int cards, TilingLimits any_limits,
-                                  const Level3Model& model) {
+                                  const Level3Model& model, double kept_bytes) {
   const Card& card = machine.cards[static_cast<std::size_t>(cards - 1)];
   const auto [limits, speed] = budget_on(card, call, machine.host, cards, any_limits);
   const Rect region = region_between(call, 0, 1.0 / cards, limits.granule);
   const std::optional<Tiling> tiling = choose_tiling(call, region, limits, speed);
   if (!tiling) return {};
-  const Traffic traffic = traffic_of(call, region, *tiling);
+  Traffic traffic = traffic_of(call, region, *tiling);
+  traffic.up_bytes = std::max(traffic.up_bytes - kept_bytes, 0.0);
+  traffic.head_bytes = std::min(traffic.head_bytes, traffic.up_bytes);
   const double transfers = transfer_seconds(traffic, card, copy_rate(machine.host) / cards, model);
   const double a_row = call.family == Family::trsm   ? model.seconds_a_row_of_trsm
                        : call.family == Family::trmm ? model.seconds_a_row_of_trmm
                                                      : 0;
-  const double compute = flops(call) / cards / speed.flops_per_second + a_row * to_double(call.k);
+  // No upload hides the reading of what is kept, nor the many launches.
+  const double reading =
+      kept_bytes == 0 ? 0 : seconds_of_launches + kept_bytes / (share_of_thin_product * card.memory_rate);
+  const double compute = std::max(flops(call) / cards / speed.flops_per_second, reading) + a_row * to_double(call.k);
   const double round_trip = is_symmetric_product(call.family) ? model.round_trip_seconds_of_symm
                             : is_rank_2k(call.family)         ? model.round_trip_seconds_of_rank_2k
                                                               : model.round_trip_seconds;

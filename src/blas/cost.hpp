@@ -21,8 +21,8 @@ double one_way_after_the_other_seconds(double up_bytes, double down_bytes, const
 // With `sharers` cards being fed at once. The memory of `limits` is ignored.
 DeviceBudget budget_on(const Card& card, const Call& call, const Host& host, int sharers, TilingLimits limits);
 
-// On the first `cards` cards. Fails if the call cannot be made to fit.
+// On the first `cards` cards, which hold `kept_bytes` of the inputs already. Fails if the call cannot be made to fit.
 std::optional<double> gpu_seconds(const Call& call, const Machine& machine, int cards, TilingLimits any_limits = {},
-                                  const Level3Model& model = {});
+                                  const Level3Model& model = {}, double kept_bytes = 0);
 
 }  // namespace liftblas

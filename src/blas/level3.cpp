@@ -6,7 +6,7 @@
 #include "blas/cost.hpp"
 #include "blas/emulation.hpp"
 #include "blas/kernel.hpp"
-#include "blas/planner/tiled_call.hpp"
+#include "blas/planner/holding.hpp"
 #include "blas/self_test.hpp"
 #include "blas/spread.hpp"
 #include "blas/verify/verifier.hpp"
@@ -27,10 +27,19 @@ class Level3::TiledPlan final : public Plan {
       run.for_each(pieces, piece);
     };
     if (gains_only_by_emulation() && defeats_emulation(call_, for_each)) throw Declined{Reason::unfit_input};
-    TiledCall::Memory memory;
-    if (!fit(run, memory)) throw Declined{Reason::no_memory};
-    if (route_.verify != Verify::off) verifier_.emplace(call_, run.options().math, for_each);
-    tiled_->run(run, memory, committed_);
+    // The second round follows a copy that has turned out to be stale.
+    for (const bool takes_copies : {true, false}) {
+      TiledCall::Memory memory{.held = held_operands(run)};
+      std::vector<Candidate> doubted;
+      if (takes_copies) doubted = take_kept_operands(run, call_, begun_, route_.cards[0].memory_bytes, memory);
+      const Moment read_after = next_moment();
+      if (!fit(run, memory)) throw Declined{Reason::no_memory};
+      if (std::ranges::count(memory.is_filled, true) == 0) doubted.clear();
+      if (route_.verify != Verify::off && !verifier_) verifier_.emplace(call_, run.options().math, for_each);
+      if (!tiled_->run(run, memory, committed_, doubted)) continue;
+      keep_operands(run, call_, read_after, memory);
+      break;
+    }
     needs_full_check_ = verifier_ && (route_.verify == Verify::full || !verifier_->passes_quick_check(for_each));
     if (needs_full_check_) verifier_->prepare_full_check();
   }
@@ -65,12 +74,22 @@ class Level3::TiledPlan final : public Plan {
     return !still_pays(operation_, route_, native);
   }
 
+  [[nodiscard]] OperandSet held_operands(const Run& run) const {
+    if (route_.cards.size() > 1) return {};
+    const Index memory_bytes = route_.cards[0].memory_bytes;
+    const Keeper* const keeper = run.options().keeper;
+    OperandSet held = operands_to_hold(call_, memory_bytes, keeper == nullptr ? INT64_MAX : keeper->least_bytes());
+    // Those who wait may want the same factor, however small.
+    if (const Operand larger = largest_input_of(call_); run.options().has_waiters && call_.family == Family::gemm)
+      held[larger] = operands_to_hold(call_, memory_bytes, 0)[larger];
+    return held;
+  }
+
   bool fit(const Run& run, TiledCall::Memory& memory) {
     std::vector<DeviceBudget> budgets;
     for (const Card& card : route_.cards)
       budgets.push_back(budget_on(card, call_, route_.host, std::ssize(route_.cards), operation_.limits_));
-    tiled_ = TiledCall::fit(call_, run.engine(), budgets, memory,
-                            run.options().has_waiters ? std::optional(begun_) : std::nullopt);
+    tiled_ = TiledCall::fit(call_, run.engine(), budgets, memory);
     // On a card that others have filled, small blocks may cost more than they gain.
     std::vector<Card> as_found(route_.cards.begin(), route_.cards.end());
     bool is_cramped = false;
@@ -97,6 +116,14 @@ double Level3::cpu_seconds(const Host& host) const { return liftblas::cpu_second
 
 std::optional<double> Level3::gpu_seconds(const Machine& machine, int cards) const {
   return liftblas::gpu_seconds(call_, machine, cards, limits_);
+}
+
+std::optional<HostBlock> Level3::largest_input() const { return block_of(call_, largest_input_of(call_)); }
+
+std::optional<double> Level3::gpu_seconds_if_kept(const Machine& machine) const {
+  const Operand largest = largest_input_of(call_);
+  if (!operands_to_hold(call_, machine.cards[0].memory_bytes, 0)[largest]) return {};
+  return liftblas::gpu_seconds(call_, machine, 1, limits_, {}, bytes_of(call_, largest));
 }
 
 void Level3::describe(Line& line) const {

@@ -17,6 +17,8 @@ class Level3 final : public Operation {
   [[nodiscard]] bool is_tiny() const override { return liftblas::is_tiny(call_); }
   [[nodiscard]] double cpu_seconds(const Host& host) const override;
   [[nodiscard]] std::optional<double> gpu_seconds(const Machine& machine, int cards) const override;
+  [[nodiscard]] std::optional<HostBlock> largest_input() const override;
+  [[nodiscard]] std::optional<double> gpu_seconds_if_kept(const Machine& machine) const override;
 
   [[nodiscard]] std::string_view name() const override { return name_.c_str(); }
   void describe(Line& line) const override;

@@ -1,4 +1,4 @@
-// The plain names of the level-3 routines: dgemm, zher2k.
+// The plain names of the routines that can go to the GPU: dgemm, zher2k, dgemv.
 #pragma once
 
 #include <array>
@@ -12,6 +12,8 @@ namespace liftblas {
 struct Routine {
   Family family;
   Type type;
+
+  constexpr bool operator==(const Routine&) const = default;
 };
 
 struct RoutineName {
@@ -31,6 +33,24 @@ constexpr RoutineName name_of(Family family, Type type) {
 }
 
 constexpr RoutineName name_of(const Call& call) { return name_of(call.family, call.type); }
+
+// Level 2 goes by the family whose call with one column does the same.
+constexpr RoutineName level2_name_of(Family family, Type type) {
+  RoutineName name = name_of(family, type);
+  name.letters[4] = 'v';
+  return name;
+}
+
+inline constexpr auto level2_routines = [] {
+  std::array<Routine, 16> routines{};
+  std::size_t count = 0;
+  for (const Type type : {Type::s, Type::d, Type::c, Type::z}) {
+    for (const Family family :
+         {Family::gemm, is_complex(type) ? Family::hemm : Family::symm, Family::trmm, Family::trsm})
+      routines[count++] = {family, type};
+  }
+  return routines;
+}();
 
 // For tables with an entry for each routine.
 constexpr int index_of(Family family, Type type) {

@@ -56,4 +56,8 @@ inline HostMatrix matrix_of(const Call& call, Operand operand) {
   return {static_cast<std::byte*>(const_cast<void*>(data)), ld, element_size(call.type), mask_of(call, operand)};
 }
 
+inline HostBlock block_of(const Call& call, Operand operand) {
+  return {matrix_of(call, operand), extent_of(call, operand)};
+}
+
 }  // namespace liftblas

@@ -36,6 +36,22 @@ constexpr std::optional<Level3Symbol> level3_symbol(std::string_view name) {
   return {};
 }
 
+struct Level2Symbol {
+  Routine routine;
+  bool is_cblas;
+};
+
+// `name` is undecorated: dgemv_ or cblas_dgemv.
+constexpr std::optional<Level2Symbol> level2_symbol(std::string_view name) {
+  const bool is_cblas = name.starts_with("cblas_");
+  if (!is_cblas && !name.ends_with('_')) return {};
+  is_cblas ? name.remove_prefix(std::string_view("cblas_").size()) : name.remove_suffix(1);
+  for (const Routine routine : level2_routines) {
+    if (name == level2_name_of(routine.family, routine.type).letters.data()) return Level2Symbol{routine, is_cblas};
+  }
+  return {};
+}
+
 struct CopySymbol {
   Type type;
 };

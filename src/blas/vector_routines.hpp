@@ -1,4 +1,5 @@
-// Levels 1 and 2, which we only watch, to time them for a report. The guest uses this too, so it needs no C++ runtime.
+// Level 1, and the part of level 2 that we only watch, to time them for a report. The guest uses this too, so it needs
+// no C++ runtime.
 #pragma once
 
 #include <algorithm>
@@ -35,12 +36,9 @@ inline constexpr auto rows = std::to_array<Row>({
     {"srot drot csrot zdrot", "", 1, {}, 7, 2},
     {"sswap dswap sdot ddot", "cswap zswap cdotc zdotc cdotu zdotu", 1, {}, 5, 0},
     {"snrm2 dnrm2 sasum dasum isamax idamax", "scnrm2 dznrm2 scasum dzasum icamax izamax", 1, {}, 3, 0},
-    {"sgemv dgemv", "cgemv zgemv", 2, {1, 2}, 11, 2},
     {"sgbmv dgbmv", "cgbmv zgbmv", 2, {2, 3}, 13, 2},
-    {"ssymv dsymv", "chemv zhemv", 2, {1, 1}, 10, 2},
     {"sspmv dspmv", "chpmv zhpmv", 2, {1, 1}, 9, 2},
     {"ssbmv dsbmv", "chbmv zhbmv", 2, {1, 2}, 11, 2},
-    {"strmv dtrmv strsv dtrsv", "ctrmv ztrmv ctrsv ztrsv", 2, {3, 3}, 8, 0},
     {"stpmv dtpmv stpsv dtpsv", "ctpmv ztpmv ctpsv ztpsv", 2, {3, 3}, 7, 0},
     {"stbmv dtbmv stbsv dtbsv", "ctbmv ztbmv ctbsv ztbsv", 2, {3, 4}, 9, 0},
     {"sger dger", "cgerc zgerc cgeru zgeru", 2, {0, 1}, 9, 1},
@@ -83,7 +81,7 @@ inline constexpr auto vector_routines = [] {
   return all;
 }();
 
-// Such as "dgemv"; null if there is none.
+// Such as "dger"; null if there is none.
 constexpr const VectorRoutine* vector_routine_named(std::string_view name) {
   std::array<char, 8> wanted{};
   if (name.size() >= wanted.size()) return nullptr;
@@ -97,7 +95,7 @@ struct VectorSymbol {
   bool is_cblas;
 };
 
-// `name` is undecorated: dgemv_, cblas_dgemv or cblas_zdotc_sub.
+// `name` is undecorated: dger_, cblas_dger or cblas_zdotc_sub.
 constexpr std::optional<VectorSymbol> vector_symbol(std::string_view name) {
   const bool is_cblas = name.starts_with("cblas_");
   if (is_cblas) name.remove_prefix(std::string_view("cblas_").size());

@@ -6,6 +6,7 @@
 #include "core/call_recorder.hpp"
 #include "core/copy_calls.hpp"
 #include "core/lapack_calls.hpp"
+#include "core/level2_calls.hpp"
 #include "core/level3_calls.hpp"
 #include "core/runtime.hpp"
 #include "fallback/binding/backend.hpp"
@@ -66,6 +67,7 @@ constinit const CoreApi liftblas_core{
         [](const char* name, void* function) {
           const std::string_view plain = NameScheme::of(name).plain(name);
           if (const auto symbol = level3_symbol(plain)) make_no_op_call(*symbol, function);
+          if (const auto symbol = level2_symbol(plain)) make_no_op_call(*symbol, function);
           if (const auto symbol = copy_symbol(plain)) make_no_op_call(*symbol, function);
           if (const auto symbol = lapack::exported_as(plain)) make_no_op_call(*symbol, function);
         },

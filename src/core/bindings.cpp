@@ -2,6 +2,7 @@
 
 #include "core/copy_calls.hpp"
 #include "core/lapack_bindings.hpp"
+#include "core/level2_calls.hpp"
 #include "core/level3_calls.hpp"
 #include "core/runtime.hpp"
 #include "core/vector_calls.hpp"
@@ -34,6 +35,9 @@ Binding bind_for_provider(const Provider& provider, const char* name) {
     return {server_of(*copy, provider.is_ilp64), serving_function(name, provider.is_ilp64), &backend.blas(),
             CpuWay::unchanged, is_final};
   }
+  if (const std::optional<Level2Symbol> level2 = level2_symbol(name))
+    return {server_of(*level2), serving_function(name, provider.is_ilp64), &backend.blas(), CpuWay::unchanged,
+            is_final};
   const std::optional<Level3Symbol> symbol = level3_symbol(name);
   if (!symbol) {
     const std::optional<VectorSymbol> watched = vector_symbol(name);
@@ -66,6 +70,10 @@ Binding bind_for_guest(const char* name, void* function) {
   if (const std::optional<CopySymbol> copy = copy_symbol(scheme.plain(name));
       copy && own != nullptr && has_usual_reals(function, scheme, copy->type, false))
     return {server_of(*copy, own->is_ilp64), function, own, CpuWay::unchanged, true};
+  if (const std::optional<Level2Symbol> level2 = level2_symbol(scheme.plain(name));
+      level2 && own != nullptr && own->can_finish(level2->routine) &&
+      has_usual_reals(function, scheme, level2->routine.type, false))
+    return {server_of(*level2), function, own, CpuWay::unchanged, true};
   if (own == nullptr || !symbol || !own->can_finish(symbol->routine) ||
       !has_usual_reals(function, scheme, symbol->routine.type, false))
     return left_alone;

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <csignal>
 
+#include "gpu/keeping/kept_costs.hpp"
 #include "system/signal_block.hpp"
 
 namespace liftblas {
@@ -15,6 +16,7 @@ using Scope = Ledger::Scope;
 
 // Such a call takes so long that entering it does not show.
 constexpr double least_flops_of_a_shape = 4e6;
+constexpr Index least_bytes_to_time = 256 << 10;
 // The rest of the table is for groups of similar shapes. Watched routines need no estimates, and give way first.
 constexpr std::uint32_t most_shapes = 2048;
 constexpr std::uint32_t most_shapes_for_watched = 1024;
@@ -47,6 +49,13 @@ void estimate(Ledger::Entry& entry, const Operation& operation, const Host& host
     const Card card = describe_card(known_cards[index]);
     const Decision decision = decide(operation, {host, {&card, 1}}, {.has_started = true});
     if (means_gpu(decision.reason)) entry.seconds_on_known_cards[index] = static_cast<float>(decision.gpu_seconds);
+    const std::optional<HostBlock> input = operation.largest_input();
+    if (!input || bytes_of(*input) < least_kept_bytes) continue;
+    for (const Proof proof : {Proof::hash, Proof::tracking}) {
+      const Decision kept = decide(KeptCosts(operation, proof), {host, {&card, 1}}, {.has_started = true});
+      if (means_gpu(kept.reason))
+        entry.seconds_if_kept[proof == Proof::tracking ? 1 : 0][index] = static_cast<float>(kept.gpu_seconds);
+    }
   }
 }
 
@@ -117,9 +126,11 @@ Ledger::Entry* CallRecorder::entry_for(const Operation& operation, const Host& h
 
 void CallRecorder::begin(OpenCall& call, const Operation& operation, const Host& host, liftblas_gpu_mode mode,
                          bool is_held_back) {
-  if (operation.flops() >= least_flops_of_a_shape || mode == LIFTBLAS_GPU_ALWAYS) {
+  // A product with a vector takes long for its flops.
+  const Index input_bytes = bytes_of(operation.largest_input().value_or(HostBlock{}));
+  if (operation.flops() >= least_flops_of_a_shape || input_bytes >= least_kept_bytes || mode == LIFTBLAS_GPU_ALWAYS) {
     call.entry = entry_for(operation, host, is_held_back);
-  } else if (!ledger_.head.counts_small_calls) {
+  } else if (!ledger_.head.counts_small_calls && input_bytes < least_bytes_to_time) {
     return;
   }
   if (call.entry == nullptr) {
@@ -129,12 +140,23 @@ void CallRecorder::begin(OpenCall& call, const Operation& operation, const Host&
   start_clock(call);
 }
 
-void CallRecorder::end(const OpenCall& call, const Operation& operation, Reason reason) {
+void CallRecorder::end(const OpenCall& call, const Operation& operation, const Decision& decision) {
+  const Reason reason = decision.reason;
   // What the CPU's LAPACK does on the CPU is part of its own call.
   if (call.entry == nullptr || (call.is_nested && !means_gpu(reason))) return;
   const double seconds = stop_clock(call, operation.name(), means_gpu(reason), operation.flops());
   ledger_.by_reason[static_cast<std::size_t>(reason)].add_call(seconds, operation.flops());
   if (!means_gpu(reason)) store(call.entry->cpu_reason, reason);
+  if (decision.counts_on != Proof::none)
+    add_atomically(call.entry->counted_on[decision.counts_on == Proof::tracking ? 1 : 0], 1);
+  const KeepingReport& keeping = decision.keeping;
+  if (means_gpu(reason) && keeping.kept_bytes > 0) {
+    add_atomically(ledger_.kept.calls, 1);
+    add_atomically(ledger_.kept.tracked_calls, keeping.proof == Proof::tracking ? 1 : 0);
+    add_atomically(ledger_.kept.bytes, keeping.kept_bytes);
+  }
+  if (keeping.why_untracked != nullptr && ledger_.why_untracked[0] == '\0')
+    std::string_view(keeping.why_untracked).copy(ledger_.why_untracked.data(), ledger_.why_untracked.size() - 1);
 }
 
 void CallRecorder::time_watched(std::string_view routine, std::string_view shape, FunctionRef<void()> call) {

@@ -31,7 +31,7 @@ class CallRecorder {
 
   // `is_held_back` as in the ledger.
   void begin(OpenCall& call, const Operation& operation, const Host& host, liftblas_gpu_mode mode, bool is_held_back);
-  void end(const OpenCall& call, const Operation& operation, Reason reason);
+  void end(const OpenCall& call, const Operation& operation, const Decision& decision);
 
   // Makes a call of a routine that is never offloaded. `shape` may be empty.
   void time_watched(std::string_view routine, std::string_view shape, FunctionRef<void()> call);

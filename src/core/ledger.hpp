@@ -33,6 +33,9 @@ struct Ledger {
     bool is_tuned_blas;
     // 0 where it would stay on the CPU.
     std::array<float, known_cards.size()> seconds_on_known_cards;
+    // Likewise with its largest input kept: by its hash, and by tracking. And the calls whose route counted on that.
+    std::array<std::array<float, known_cards.size()>, 2> seconds_if_kept;
+    std::array<std::int64_t, 2> counted_on;
   };
 
   // The calls of one thread, and then of the thread that takes its place.
@@ -43,11 +46,20 @@ struct Ledger {
     double seconds;
   };
 
+  // The calls that found an input on the card.
+  struct Kept {
+    std::int64_t calls;
+    std::int64_t tracked_calls;
+    std::int64_t bytes;
+  };
+
   struct SourceLine : RoutineTally {
     std::uint64_t mark;
   };
 
   LedgerHead head;
+  Kept kept;
+  std::array<char, 128> why_untracked;
   bool has_caller;
   bool has_started_gpu;
   GpuFault gpu_fault;

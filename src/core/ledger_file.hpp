@@ -17,7 +17,7 @@
 namespace liftblas {
 
 inline constexpr const char* ledger_variable = "LIFTBLAS_LEDGER";
-inline constexpr off_t ledger_bytes = 5 << 19;
+inline constexpr off_t ledger_bytes = 9 << 19;
 
 using LedgerSignature = std::array<char, 24>;
 // The number changes with the layout.

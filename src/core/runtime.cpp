@@ -162,7 +162,7 @@ void Runtime::serve(const Operation& operation, const CpuTraits& cpu, const void
   if (decision.reason == Reason::no_gpu && settings_.requires_gpu) insist_on_gpu();
   if (call.entry != nullptr) {
     recorder->note_gpu(gpu());
-    recorder->end(call, operation, decision.reason);
+    recorder->end(call, operation, decision);
   }
   const double seconds = started == 0 ? 0 : std::max(now() - started, 1e-9);
   totals_.add(operation, decision.reason, seconds);
@@ -177,8 +177,14 @@ void Runtime::log_call(const Operation& operation, const Decision& decision, dou
   (line << " ms=").add_milliseconds(seconds);
   if (decision.cpu_seconds > 0) (line << " cpu_estimate_ms=").add_milliseconds(decision.cpu_seconds);
   if (decision.gpu_seconds > 0 && !has_no_gpu) (line << " gpu_estimate_ms=").add_milliseconds(decision.gpu_seconds);
+  const KeepingReport& keeping = decision.keeping;
+  if (means_gpu(decision.reason)) line << " uploaded=" << keeping.uploaded_bytes;
+  if (means_gpu(decision.reason) && keeping.kept_bytes > 0)
+    line << " kept=" << keeping.kept_bytes << " by=" << (keeping.proof == Proof::tracking ? "tracking" : "hash");
   if (decision.redone) line << " redone=" << name_of(*decision.redone);
-  has_no_gpu ? log_line({line.text(), " detail=\"", gpu().card_text(), "\""}) : log_line({line.text()});
+  if (has_no_gpu) return log_line({line.text(), " detail=\"", gpu().card_text(), "\""});
+  if (keeping.why_untracked != nullptr) return log_line({line.text(), " untracked=\"", keeping.why_untracked, "\""});
+  log_line({line.text()});
 }
 
 liftblas_counters Runtime::counters() const {

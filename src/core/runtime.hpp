@@ -26,6 +26,7 @@ class Runtime {
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const Processor& processor() const { return processor_; }
+  [[nodiscard]] bool has_other_ranks() const { return is_in_mpi_job_; }
   [[nodiscard]] liftblas_gpu_mode mode() const;
   static void set_mode(liftblas_gpu_mode mode);
   // A forked child gets one of its own.

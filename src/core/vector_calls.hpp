@@ -1,4 +1,4 @@
-// Times the long calls of levels 1 and 2 for a report, and changes nothing else about them.
+// Times the long calls of blas/vector_routines.hpp for a report, and changes nothing else about them.
 #pragma once
 
 #include "blas/vector_routines.hpp"

@@ -8,7 +8,7 @@
 #include <tuple>
 
 #include "device/table.hpp"
-#include "matrix/geometry.hpp"
+#include "matrix/digest.hpp"
 
 namespace liftblas::steps {
 
@@ -132,6 +132,28 @@ struct Swap {
   [[nodiscard]] bool is_well_formed() const { return is_valid(side); }
   [[nodiscard]] auto operands(Type /*type*/) const {
     return std::array{Operand{updated, a}, vector(read, indices, partners, side == Side::left ? a.rows : a.cols)};
+  }
+};
+
+// As in matrix/digest.hpp, under the mask that `part` and `diag` make.
+struct Hash {
+  static constexpr Traits traits{"hash", Needs::nothing};
+  static constexpr Index longest = INT32_MAX;
+  Uplo part;
+  Diag diag;
+  Matrix a;
+  void *key, *digests;
+
+  [[nodiscard]] HashTiles tiles(Type type) const {
+    return {{std::clamp<Index>(a.rows, 1, longest), std::clamp<Index>(a.cols, 1, longest)}, element_size(type)};
+  }
+  [[nodiscard]] bool is_well_formed() const {
+    return (is_valid(part) || part == Uplo::full) && std::max(a.rows, a.cols) <= longest;
+  }
+  [[nodiscard]] auto operands(Type type) const {
+    return std::array{vector(written, indices, digests, 4 * tiles(type).count),
+                      Operand{read, a, {part, diag == Diag::unit}},
+                      vector(read, indices, key, sizeof(HashKey) / sizeof(Index))};
   }
 };
 
@@ -278,7 +300,7 @@ struct Geev {
   }
 };
 
-using All = std::tuple<Set, Copy, Convert, Mirror, Norms, Swap, Scale, Getrf, Potrf, Pstf2, Geqrf, Orgqr, Ormqr, Syevd,
-                       Gesvd, Gesvdp, Geev>;
+using All = std::tuple<Set, Copy, Convert, Mirror, Norms, Swap, Hash, Scale, Getrf, Potrf, Pstf2, Geqrf, Orgqr, Ormqr,
+                       Syevd, Gesvd, Gesvdp, Geev>;
 
 }  // namespace liftblas::steps

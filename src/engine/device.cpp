@@ -23,8 +23,12 @@ Index Device::free_bytes() const { return server_.ask({Verb::measure, number_}).
 DeviceBuffer Device::allocate(Index bytes, Index& budget, Index spare) {
   do {
     if (DeviceBuffer buffer = memory_.take(bytes)) return buffer;
-  } while (store_.evict_oldest());
-  return memory_.grow(bytes, spare, budget);
+  } while (store_.evict_unwanted());
+  for (const Index first_budget = budget;;) {
+    if (DeviceBuffer buffer = memory_.grow(bytes, spare, budget); buffer || !store_.evict_oldest()) return buffer;
+    budget = first_budget;
+    if (DeviceBuffer buffer = memory_.take(bytes)) return buffer;
+  }
 }
 
 void Device::release_memory() {

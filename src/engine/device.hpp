@@ -28,7 +28,7 @@ class Device {
   [[nodiscard]] Index free_bytes() const;
   [[nodiscard]] MemoryPool& memory() { return memory_; }
   [[nodiscard]] Store& store() { return store_; }
-  // The store gives way before the pool grows. See MemoryPool::grow().
+  // The store gives way: in part before the pool grows, and wholly before that fails. See MemoryPool::grow().
   DeviceBuffer allocate(Index bytes, Index& budget, Index spare = 0);
   // Between runs.
   void release_memory();

@@ -12,6 +12,8 @@ namespace {
 constexpr Index line_bytes = 64;
 constexpr Index prefetch_bytes = 2048;
 constexpr Index pieces_a_slice = 16;
+// Waking a copy thread takes longer.
+constexpr Index most_bytes_to_copy_at_once = 128 << 10;
 constexpr int most_bypassing_threads = 8;
 
 // `next` is what will be read afterwards.
@@ -61,6 +63,10 @@ void HostCopy::start(CopyPool& pool, Access& access, Manner manner, const Transf
       std::max<Index>(round_up(rect.area() * matrix_.element_size / pieces_a_slice, 4096), 32 << 10);
   piece_elements_ = piece_bytes / matrix_.element_size;
   const auto pieces = static_cast<std::size_t>(rect.empty() ? 0 : ceil_div(rect.area(), piece_elements_));
+  if (rect.area() * matrix_.element_size <= most_bytes_to_copy_at_once) {
+    for (std::size_t piece = 0; piece < pieces; ++piece) run(piece);
+    return;
+  }
   access.admit(pieces);
   pool.submit(*this, pieces, &access);
 }

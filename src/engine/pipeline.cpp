@@ -111,6 +111,7 @@ bool Pipeline::queue_uploads() {
                      slice.transfer.matrix.element_size);
     }
     up_.mark(slice.ends_transfer(), bytes_in(slice));
+    uploaded_bytes_ += static_cast<Index>(bytes_in(slice));
   }
   return up_.queued() > before;
 }
@@ -127,7 +128,7 @@ bool Pipeline::queue_computes() {
 
 bool Pipeline::queue_downloads() {
   const std::size_t before = down_.queued();
-  while (down_slicer_.waiting() > 0 && down_.queued() - drained_ < Device::slot_count) {
+  while (!holds_downloads_ && down_slicer_.waiting() > 0 && down_.queued() - drained_ < Device::slot_count) {
     if (!follow(down_, down_slicer_.transfer().after)) break;
     Slice& slice = down_ring_[down_.queued() % Device::slot_count].slice;
     slice = down_slicer_.next();

@@ -34,6 +34,8 @@ class Pipeline {
   void upload(const Transfer& transfer);
   void compute(Compute step);
   void download(const Transfer& transfer);
+  void hold_downloads(bool holds) { holds_downloads_ = holds; }
+  [[nodiscard]] Index uploaded_bytes() const { return uploaded_bytes_; }
   // How many of each have been added.
   [[nodiscard]] const Prerequisites& added() const { return added_; }
   // False while it has enough to keep every queue busy.
@@ -82,6 +84,8 @@ class Pipeline {
   Ring up_ring_;
   Ring down_ring_;
   Prerequisites added_;
+  bool holds_downloads_ = false;
+  Index uploaded_bytes_ = 0;
   std::size_t staged_ = 0;   // upload slices given to the copy threads
   std::size_t handed_ = 0;   // download slices given to the copy threads
   std::size_t drained_ = 0;  // and written

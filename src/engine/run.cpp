@@ -23,13 +23,30 @@ Run::Run(Engine& engine, Access& access, const RunOptions& options)
 
 Run::~Run() {
   engine_.pool().withdraw(prefault_);
-  for (std::size_t device = 0; device < engine_.size(); ++device) engine_.device(device).memory().note_end_of_run();
+  for (std::size_t device = 0; device < engine_.size(); ++device) {
+    engine_.device(device).memory().note_end_of_run();
+    engine_.device(device).store().note_end_of_run();
+  }
   if (std::uncaught_exceptions() > 0) engine_.note_unfinished_run();
 }
 
 Pipeline& Run::open(std::size_t device, Volume volume, Committed* committed) {
   return *pipelines_.emplace_back(std::make_unique<Pipeline>(engine_.device(device), engine_.pool(), access_, volume,
                                                              committed, options_.keeps_times));
+}
+
+void Run::abandon_pipelines() {
+  abandoned_bytes_ = uploaded_bytes();
+  pipelines_.clear();
+  engine_.note_unfinished_run();
+  engine_.clear_leftovers([&] { return access_.is_closed(); });
+  check_access();
+}
+
+Index Run::uploaded_bytes() const {
+  Index bytes = abandoned_bytes_;
+  for (const auto& pipeline : pipelines_) bytes += pipeline->uploaded_bytes();
+  return bytes;
 }
 
 void Run::prefault(const HostMatrix& matrix, Extent extent, bool goes_backward) {

@@ -12,6 +12,8 @@
 
 namespace liftblas {
 
+class Keeper;
+
 struct RunOptions {
   int threads = 1;  // the worker included
   liftblas_math math = LIFTBLAS_MATH_STRICT;
@@ -19,6 +21,7 @@ struct RunOptions {
   bool has_waiters = false;  // other callers want the card too
   // Has the waiting caller run it. Its signals wait meanwhile, and its BLAS and LAPACK calls stay on the CPU.
   std::function<void(FunctionRef<void()>)> on_callers_thread;
+  Keeper* keeper = nullptr;
 };
 
 // Failures are thrown as DeviceError or std::bad_alloc, and a closed access as Cancelled. Once it is destroyed, no
@@ -35,6 +38,9 @@ class Run {
   [[nodiscard]] const RunOptions& options() const { return options_; }
 
   Pipeline& open(std::size_t device, Volume volume, Committed* committed = nullptr);
+  // Drops their steps that have not begun, and waits for the others.
+  void abandon_pipelines();
+  [[nodiscard]] Index uploaded_bytes() const;
   // For a matrix that is written without being read, so that its pages may never have been touched.
   void prefault(const HostMatrix& matrix, Extent extent, bool goes_backward);
 
@@ -58,6 +64,7 @@ class Run {
   RunOptions options_;
   double started_ = now();
   Prefault prefault_;
+  Index abandoned_bytes_ = 0;
   std::vector<std::unique_ptr<Pipeline>> pipelines_;
 };
 

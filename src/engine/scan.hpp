@@ -23,6 +23,8 @@ class Scan {
   void look_at(const std::byte* data, Index bytes, Part& seen) const;
   void add(const Part& seen);
 
+  [[nodiscard]] Part all() const { return {largest_, smallest_}; }
+
   // To about six digits. NaN or infinite if any number is.
   [[nodiscard]] double largest() const { return value_of(largest_); }
   // But for zeros; 0 if all are.

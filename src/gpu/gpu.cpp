@@ -58,9 +58,11 @@ std::optional<Reason> Gpu::start(double timeout, SignalBlock& signal_block) {
 }
 
 std::optional<Reason> Gpu::run(const std::shared_ptr<Plan>& plan, SelfTest test, const Host& host, double estimate,
-                               double timeout, SignalBlock& signal_block) {
+                               double timeout, const KeepingRequest& request, KeepingReport& report,
+                               SignalBlock& signal_block) {
   const auto job = std::make_shared<Job>();
-  job->work = [this, plan, test, host](Job& own) -> std::optional<Reason> {
+  job->keeping = report;
+  job->work = [this, plan, test, host, request](Job& own) -> std::optional<Reason> {
     if (const std::optional<Reason> failure = open(own)) return failure;
     server_->announce_work();
     const int recent_callers = queue_.recent_callers();
@@ -70,8 +72,11 @@ std::optional<Reason> Gpu::run(const std::shared_ptr<Plan>& plan, SelfTest test,
     options.on_callers_thread = [&own](FunctionRef<void()> step) { own.run_on_caller(step); };
     if (!passes(test, own, options)) return Reason::no_gpu;
     if (!plan) return {};
+    keeper_.begin(request, own.keeping);
+    options.keeper = &keeper_;
     Run run(*engine_, own.access, options);
     plan->run(run);
+    own.keeping.uploaded_bytes = run.uploaded_bytes();
     failures_in_a_row_ = 0;
     if (options.keeps_times) log_line({"trace of ", plan->name(), "\n", run.timeline()});
     return {};
@@ -80,14 +85,17 @@ std::optional<Reason> Gpu::run(const std::shared_ptr<Plan>& plan, SelfTest test,
   if (host.blas_hogs_cores) core_contention.expect();
   job->has_spare_core =
       most_copy_threads(host) + 2 <= host.threads && host.copy_threads > 1 && !core_contention.is_present(now());
-  return attend(job, timeout, signal_block);
+  const std::optional<Reason> failure = attend(job, timeout, signal_block);
+  if (job->state == Job::over) report = job->keeping;
+  return failure;
 }
 
 void Gpu::start_now(std::span<const SelfTest> tests) {
   SignalBlock signal_block;
   try {
     if (start(forever, signal_block)) return;
-    for (const SelfTest test : tests) run(nullptr, test, {}, 0, forever, signal_block);
+    KeepingReport unused;
+    for (const SelfTest test : tests) run(nullptr, test, {}, 0, forever, {}, unused, signal_block);
   } catch (const std::bad_alloc&) {
     return;
   }

@@ -15,6 +15,8 @@
 #include "cuda/first_look.hpp"
 #include "gpu/cards.hpp"
 #include "gpu/job_queue.hpp"
+#include "gpu/keeping/history.hpp"
+#include "gpu/keeping/keeper.hpp"
 #include "gpu/operation.hpp"
 #include "system/signal_block.hpp"
 
@@ -70,6 +72,7 @@ class Gpu {
   [[nodiscard]] Index reserved_bytes() const { return obstacle() ? 0 : reserved_bytes_.load(); }
   [[nodiscard]] double busy_seconds() const { return queue_.busy_seconds(); }
   [[nodiscard]] bool is_in_host_step() const { return host_step_thread_ == pthread_self(); }
+  [[nodiscard]] History& history() { return history_; }
   int count_caller_in() { return queue_.count_caller_in(); }
   // In a forked child, whose parent's threads it still counts on. The child needs one of its own.
   [[nodiscard]] bool is_inherited() const { return is_forked_ && state_ != LIFTBLAS_UNAVAILABLE; }
@@ -85,7 +88,8 @@ class Gpu {
   // succeed. By then no thread of ours touches the caller's memory.
   std::optional<Reason> start(double timeout, SignalBlock& signal_block);
   std::optional<Reason> run(const std::shared_ptr<Plan>& plan, SelfTest test, const Host& host, double estimate,
-                            double timeout, SignalBlock& signal_block);
+                            double timeout, const KeepingRequest& request, KeepingReport& report,
+                            SignalBlock& signal_block);
 
  private:
   // On a caller's thread; in waiting.cpp.
@@ -103,6 +107,7 @@ class Gpu {
   void watch();
   void release_idle_memory();
   [[nodiscard]] bool is_in_programs_way() const;
+  [[nodiscard]] bool should_yield_memory();
   void leave_server();
   std::optional<Reason> work_on(Job& job);
   Reason note_failure(const DeviceError& error);
@@ -118,6 +123,7 @@ class Gpu {
   const Settings& settings_;
   GpuOptions options_;
   JobQueue queue_;
+  History history_;
   Heartbeat heartbeat_;
   CopyPool pool_;
   std::atomic<liftblas_state> state_{LIFTBLAS_NOT_STARTED};
@@ -145,6 +151,8 @@ class Gpu {
   std::optional<ServerAddress> address_;
   std::optional<Connection> server_;
   std::unique_ptr<Engine> engine_;
+  Keeper keeper_;
+  double next_look_at_card_ = 0;
   std::vector<SelfTest> passed_tests_;
   int failures_in_a_row_ = 0;
   double next_start_ = 0;

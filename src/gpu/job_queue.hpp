@@ -33,6 +33,7 @@ struct Job {
   Futex state{running};
   std::optional<FunctionRef<void()>> host_step;  // what it awaits
   std::optional<Reason> failure;                 // once it is over
+  KeepingReport keeping;                         // likewise
 
   // For the worker. It throws Cancelled if the caller has left instead.
   void run_on_caller(FunctionRef<void()> step);

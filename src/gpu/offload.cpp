@@ -7,13 +7,14 @@ namespace {
 
 // Says why it did not succeed. `plan` stays null if it did not get so far.
 std::optional<Reason> run_on_gpu(Gpu& gpu, const Operation& operation, const Host& host, liftblas_gpu_mode mode,
-                                 const Choice& choice, std::shared_ptr<Plan>& plan) {
+                                 const Choice& choice, std::shared_ptr<Plan>& plan, KeepingReport& report) {
   SignalBlock signal_block;
   try {
     const std::span<const Card> cards = gpu.cards();
     plan = operation.plan(
         {host, cards.first(std::min<std::size_t>(choice.cards, cards.size())), mode, gpu.settings().verify});
-    return gpu.run(plan, operation.self_test(), host, choice.gpu_seconds, choice.timeout, signal_block);
+    return gpu.run(plan, operation.self_test(), host, choice.gpu_seconds, choice.timeout, choice.request, report,
+                   signal_block);
   } catch (const std::bad_alloc&) {
     return Reason::no_memory;
   }
@@ -37,8 +38,10 @@ bool offload(Gpu& gpu, const Operation& operation, const Host& host, Situation s
   decision = static_cast<const Decision&>(choice);
   std::shared_ptr<Plan> plan;
   if (means_gpu(decision.reason))
-    decision.reason = run_on_gpu(gpu, operation, host, situation.mode, choice, plan).value_or(decision.reason);
+    decision.reason =
+        run_on_gpu(gpu, operation, host, situation.mode, choice, plan, decision.keeping).value_or(decision.reason);
   if (!plan) return false;
+  if (choice.counts_on != Proof::none) gpu.history().note_outcome(choice.request.input, decision.keeping);
   if (means_gpu(decision.reason)) conclude(gpu, *plan, decision);
   const bool is_complete = means_gpu(decision.reason) || plan->recover();
   // A handler that jumps out of free() would leave the heap locked.

@@ -66,6 +66,11 @@ class Operation : public Costs {
   virtual void describe(Line& line) const = 0;
   [[nodiscard]] virtual double flops() const = 0;
 
+  // Of those that it only reads, for a route that counts on the card's holding it; and its time then, on the first
+  // card.
+  [[nodiscard]] virtual std::optional<HostBlock> largest_input() const { return {}; }
+  [[nodiscard]] virtual std::optional<double> gpu_seconds_if_kept(const Machine& /*machine*/) const { return {}; }
+
   // For a call that the router would send to the GPU: why it should not go, if a quick look can tell.
   [[nodiscard]] virtual std::optional<Reason> objection() const { return {}; }
   [[nodiscard]] virtual SelfTest self_test() const = 0;

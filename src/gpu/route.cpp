@@ -1,5 +1,8 @@
 #include "gpu/route.hpp"
 
+#include "gpu/keeping/kept_costs.hpp"
+#include "gpu/keeping/request.hpp"
+
 namespace liftblas {
 namespace {
 
@@ -14,7 +17,7 @@ Decision decide_on_both_cards(const Gpu& gpu, const Operation& operation, const 
   return decision;
 }
 
-Decision decide_among_callers(Gpu& gpu, const Operation& operation, const Host& host, Situation situation) {
+Decision decide_among_callers(Gpu& gpu, const Costs& operation, const Host& host, Situation situation) {
   const Decision alone = decide(operation, {host, gpu.cards()}, situation);
   // Only a call that would gain by itself counts among those that want the GPU.
   if (alone.reason != Reason::faster || gpu.obstacle() ||
@@ -34,10 +37,11 @@ double timeout_of(const Decision& decision, const Situation& situation) {
              : decision.cpu_seconds - decision.gpu_seconds;
 }
 
-Choice decide_now(Gpu& gpu, const Operation& operation, const Host& host, const Situation& situation) {
+Choice decide_now(Gpu& gpu, const Operation& operation, const Costs& costs, const Host& host,
+                  const Situation& situation) {
   const QuietArithmetic arithmetic;
   Decision decision = is_steady(operation, situation) ? decide_on_both_cards(gpu, operation, host, situation)
-                                                      : decide_among_callers(gpu, operation, host, situation);
+                                                      : decide_among_callers(gpu, costs, host, situation);
   if (decision.gpu_seconds > 0) decision.reason = gpu.obstacle().value_or(decision.reason);
   if (decision.reason == Reason::start_up && gpu.seems_absent()) decision.reason = Reason::no_gpu;
   // Interval arithmetic relies on the BLAS rounding as it is told.
@@ -53,25 +57,42 @@ std::optional<Reason> wait_for_start(Gpu& gpu, double timeout) try {
   return Reason::no_memory;
 }
 
-}  // namespace
-
-Choice choose_route(Gpu& gpu, const Operation& operation, const Host& host, Situation situation) {
-  if (gpu.is_in_host_step()) return {{Reason::busy}};
+Choice choose_by(const Costs& costs, Gpu& gpu, const Operation& operation, const Host& host, Situation situation) {
   situation.has_started = gpu.has_started();
-  Choice choice = decide_now(gpu, operation, host, situation);
+  Choice choice = decide_now(gpu, operation, costs, host, situation);
   // Only the start tells whether there is a card for a call to belong to.
   if (situation.has_started || !(means_gpu(choice.reason) || choice.belongs_to_gpu)) return choice;
   const std::optional<Reason> failure = wait_for_start(gpu, choice.timeout);
   if (choice.belongs_to_gpu) {
     situation.has_started = gpu.has_started();
-    choice = decide_now(gpu, operation, host, situation);
+    choice = decide_now(gpu, operation, costs, host, situation);
   } else if (!failure) {
     // The first estimate was for a presumed card.
     const QuietArithmetic arithmetic;
-    const Decision decision = decide(operation, {host, gpu.cards()}, {.mode = situation.mode, .has_started = true});
+    const Decision decision = decide(costs, {host, gpu.cards()}, {.mode = situation.mode, .has_started = true});
     choice = {decision, timeout_of(decision, situation)};
   }
   if (means_gpu(choice.reason)) choice.reason = failure.value_or(choice.reason);
+  return choice;
+}
+
+}  // namespace
+
+Choice choose_route(Gpu& gpu, const Operation& operation, const Host& host, Situation situation) {
+  if (gpu.is_in_host_step()) return {{Reason::busy}};
+  const char* why_untracked = nullptr;
+  KeepingRequest request;
+  {
+    const QuietArithmetic arithmetic;
+    request =
+        request_keeping(gpu.history(), operation, {host, gpu.cards()}, situation, gpu.settings().keep, why_untracked);
+  }
+  Choice choice = request.proof == Proof::none
+                      ? choose_by(operation, gpu, operation, host, situation)
+                      : choose_by(KeptCosts(operation, request.proof), gpu, operation, host, situation);
+  choice.request = request;
+  choice.counts_on = request.proof;
+  choice.keeping.why_untracked = why_untracked;
   return choice;
 }
 

@@ -9,6 +9,7 @@ namespace liftblas {
 struct Choice : Decision {
   // How long the call may wait for the GPU.
   double timeout = 0;
+  KeepingRequest request;
 };
 
 // For a call that is meant for the GPU, this starts that, so that the choice is made for the real cards.

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "gpu/keeping/keeper.hpp"
+
 namespace liftblas {
 namespace {
 
@@ -45,9 +47,51 @@ DeviceMatrix Script::allocate(Extent extent, Index size) {
   return {{buffers_.back().address(), ld}, {rows, cols}, size};
 }
 
-void Script::make_last_buffer_lasting() {
-  lasting_buffers_.push_back(std::move(buffers_.back()));
+DeviceBuffer Script::take_last_buffer() {
+  DeviceBuffer buffer = std::move(buffers_.back());
   buffers_.pop_back();
+  return buffer;
+}
+
+void Script::expect_input(const HostBlock& input) {
+  if (const Keeper* const keeper = run_.options().keeper) keeper->expect(run_, input);
+}
+
+std::optional<Store::Entry> Script::find_kept(const HostBlock& input, Scan* scan) {
+  Keeper* const keeper = run_.options().keeper;
+  std::optional<Candidate> candidate = keeper == nullptr ? std::nullopt : keeper->find(*this, input, scan);
+  if (!candidate || !candidate->proves_same(run_)) return {};
+  keeper->note_use(input);
+  return std::move(candidate->entry);
+}
+
+void Script::note_copy(const HostBlock& matrix, const DeviceView& on_card, bool is_result) {
+  const Keeper* const keeper = run_.options().keeper;
+  std::erase_if(copies_,
+                [&](const Copy& old) { return old.address == on_card.address || old.matrix.data == matrix.data; });
+  if (keeper != nullptr && keeper->is_worth_keeping(matrix) && on_card.ld == leading_dimension(matrix.rows))
+    copies_.push_back({matrix, on_card.address, is_result});
+}
+
+// A step may have overwritten one. Its hash will show that.
+void Script::leave_copies_in_store() {
+  for (auto& [input, entry] : borrowed_) run_.options().keeper->keep(run_, input, std::move(entry));
+  for (const auto& [matrix, address, is_result] : copies_) {
+    const auto buffer = std::ranges::find_if(
+        buffers_, [address = address](const DeviceBuffer& each) { return each && each.address() == address; });
+    if (buffer != buffers_.end())
+      run_.options().keeper->keep(run_, matrix, {matrix, {}, std::move(*buffer)}, is_result);
+  }
+}
+
+DeviceMatrix Script::borrow(const HostBlock& input) {
+  expect_input(input);
+  if (std::optional<Store::Entry> kept = find_kept(input, nullptr))
+    return {borrowed_.emplace_back(input, std::move(*kept)).second.view(), input, input.element_size, type_};
+  const DeviceMatrix matrix = scratch(input.rows, input.cols);
+  pipeline_.upload({input, whole(input), matrix, pipeline_.added()});
+  note_copy(input, matrix, false);
+  return matrix;
 }
 
 DeviceMatrix Script::upload(const HostBlock& input) {
@@ -61,9 +105,16 @@ void Script::upload(const HostBlock& input, const DeviceMatrix& into) { upload_s
 void Script::upload_however_small(const HostBlock& input, const DeviceMatrix& into) { upload_scanned(input, into, 0); }
 
 void Script::upload_scanned(const HostBlock& input, const DeviceMatrix& into, double least) {
-  if (!whole(input).empty())
-    pipeline_.upload(
-        {input, whole(input), into, pipeline_.added(), false, &inputs_.emplace_back(type_, into.address, least).scan});
+  if (whole(input).empty()) return;
+  Scan scan(type_);
+  if (std::optional<Store::Entry> kept = find_kept(input, &scan)) {
+    step(steps::Copy{Op::none, DeviceMatrix{kept->view(), input}, into.top_left(input.rows, input.cols)});
+    run_.options().keeper->keep(run_, input, std::move(*kept));
+    return inputs_.emplace_back(type_, into.address, least).scan.add(scan.all());
+  }
+  pipeline_.upload(
+      {input, whole(input), into, pipeline_.added(), false, &inputs_.emplace_back(type_, into.address, least).scan});
+  note_copy(input, into, false);
 }
 
 void Script::check_inputs() {
@@ -174,6 +225,7 @@ void Script::commit(const HostBlock& output, const DeviceMatrix& from) {
   while (pipeline_.advance()) run_.engine().heartbeat().beat();
   rollback_.begin(run_);
   if (!whole(output).empty()) pipeline_.download({output, whole(output), from, pipeline_.added(), false, &outputs_});
+  note_copy(output, from, true);
 }
 
 void Script::finish_commits() {

@@ -56,14 +56,19 @@ class Script {
   [[nodiscard]] Index most_elements() const { return most_elements_; }
   // Buffers that are made while it lives are used again afterwards.
   class Temporaries;
-  // The latest buffer stays to the end all the same.
-  void make_last_buffer_lasting();
+  // The latest buffer stays to the end all the same, or is the caller's from now on.
+  void make_last_buffer_lasting() { lasting_buffers_.push_back(take_last_buffer()); }
+  DeviceBuffer take_last_buffer();
 
   // The caller's numbers. No step runs if one of them is not finite, or if a matrix is near overflow or underflow.
   DeviceMatrix upload(const HostBlock& input);
   void upload(const HostBlock& input, const DeviceMatrix& into);
   // For part of a matrix whose scale is set elsewhere, as that of reflectors is by their leading 1.
   void upload_however_small(const HostBlock& input, const DeviceMatrix& into);
+  // Any numbers, which no step may write. A copy that the card has kept serves as it lies.
+  DeviceMatrix borrow(const HostBlock& input);
+  // Before any buffer is made, so that none takes the place of a copy that will be wanted.
+  void expect_input(const HostBlock& input);
   // The largest magnitude of a real or imaginary part in what was uploaded into `matrix`.
   [[nodiscard]] double largest_in(const DeviceMatrix& matrix);
   // The smallest magnitude among them but for zeros, or 0.
@@ -101,6 +106,8 @@ class Script {
   void deliver(void* place, const void* value, std::size_t bytes) { rollback_.defer(place, value, bytes); }
   // Waits for all commits. What they wrote can then be read inside Run::for_each().
   void finish_commits();
+  // Last of all: the inputs and results that are still on the card stay there for later calls.
+  void leave_copies_in_store();
 
  private:
   struct Input {
@@ -112,6 +119,14 @@ class Script {
     double least;
   };
 
+  struct Copy {
+    HostBlock matrix;
+    Index address;
+    bool is_result;
+  };
+
+  std::optional<Store::Entry> find_kept(const HostBlock& input, Scan* scan);
+  void note_copy(const HostBlock& matrix, const DeviceView& on_card, bool is_result);
   DeviceMatrix allocate(Extent extent, Index element_size);
   void upload_scanned(const HostBlock& input, const DeviceMatrix& into, double least);
   void check_inputs();
@@ -129,6 +144,8 @@ class Script {
   Pipeline& pipeline_;
   std::vector<DeviceBuffer> buffers_;
   std::vector<DeviceBuffer> lasting_buffers_;
+  std::vector<Copy> copies_;
+  std::vector<std::pair<HostBlock, Store::Entry>> borrowed_;
   Index most_elements_ = 0;
 };
 

@@ -64,7 +64,7 @@ void Gpu::serve() {
     job->failure = work_on(*job);
     if (!engine_) leave_server();
     const bool has_leftovers = engine_ && engine_->has_leftovers();
-    if (engine_ && !has_leftovers && server_->should_yield_memory()) engine_->release_memory();
+    if (engine_ && !has_leftovers && should_yield_memory()) engine_->release_memory();
     reserved_bytes_ = engine_ ? engine_->reserved_bytes() : 0;
     if (!has_leftovers) heartbeat_.beat();
     queue_.release(has_leftovers);
@@ -82,7 +82,19 @@ void Gpu::serve() {
 // A card in an exclusive mode has room for one process.
 bool Gpu::is_in_programs_way() const { return has_exclusive(cards_) && has_program_loaded_cuda(); }
 
+// To another client, or what is kept to another program that has nearly filled the card.
+bool Gpu::should_yield_memory() try {
+  if (server_->should_yield_memory()) return true;
+  if (engine_->device(0).store().is_empty() || now() < next_look_at_card_) return false;
+  next_look_at_card_ = now() + 1;
+  return engine_->device(0).free_bytes() < engine_->device(0).memory().reserved_bytes() / 4;
+} catch (const DeviceError&) {
+  // The next call meets it again.
+  return false;
+}
+
 void Gpu::leave_server() {
+  keeper_.stop_tracking();
   engine_.reset();
   if (server_) server_->tell({Verb::leave});
   server_.reset();

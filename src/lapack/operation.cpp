@@ -9,14 +9,16 @@ namespace {
 // Large enough for the card's blocked kernels to show a fault, and done in a moment.
 constexpr Index order_of_self_test = 40;
 
+double elements_in(const HostBlock& matrix) {
+  const double rows = to_double(matrix.rows), cols = to_double(matrix.cols);
+  return cols * (matrix.mask.part == Uplo::full ? rows : rows - cols / 2);
+}
+
 // Of the matrices that are read, or of those that are written.
 double elements_moved(const Arguments& call, HostBlock (Arguments::*side)(Name) const) {
   double elements = 0;
   call.for_each([&](const Parameter& parameter) {
-    if (parameter.kind != Kind::matrix) return;
-    const HostBlock matrix = (call.*side)(parameter.name);
-    const double rows = to_double(matrix.rows), cols = to_double(matrix.cols);
-    elements += cols * (matrix.mask.part == Uplo::full ? rows : rows - cols / 2);
+    if (parameter.kind == Kind::matrix) elements += elements_in((call.*side)(parameter.name));
   });
   return elements;
 }
@@ -44,6 +46,7 @@ class RoutinePlan final : public Plan {
       return;
     }
     solver.finish_commits();
+    solver.leave_copies_in_store();
     redone_ = solver.redone();
     rollback_.end(run);
   }
@@ -132,6 +135,27 @@ LapackCall::LapackCall(const Arguments& arguments, CpuLapack cpu_lapack, Index m
 
 bool LapackCall::is_tiny() const {
   return TinyTest(arguments_.symbol()).holds([&](Name size, std::size_t /*place*/) { return arguments_[size]; });
+}
+
+std::optional<HostBlock> LapackCall::largest_input() const {
+  std::optional<HostBlock> largest;
+  arguments_.for_each([&](const Parameter& parameter) {
+    if (parameter.kind != Kind::matrix || parameter.is_destroyed || parameter.written.rows(arguments_) > 0) return;
+    const HostBlock input = arguments_.input(parameter.name);
+    if (!largest || bytes_of(input) > bytes_of(*largest)) largest = input;
+  });
+  return largest;
+}
+
+// The script works on a copy of it.
+std::optional<double> LapackCall::gpu_seconds_if_kept(const Machine& machine) const {
+  const HostBlock input = largest_input().value_or(HostBlock{});
+  const double elements = to_double(whole(input).area());
+  Effort rest = effort();
+  rest.up = std::max(rest.up - elements_in(input), 0.0);
+  rest.on_card += elements;
+  const std::optional<double> seconds = lapack::gpu_seconds(rest, arguments_.type, machine.host, machine.cards[0]);
+  return seconds ? *seconds + 3 * to_double(bytes_of(input)) / machine.cards[0].memory_rate : seconds;
 }
 
 void LapackCall::describe(Line& line) const {

@@ -44,6 +44,8 @@ class LapackCall final : public Operation {
   [[nodiscard]] bool has_unique_answer() const override { return !with_vectors_; }
   [[nodiscard]] const Costs& without_vectors() const override { return without_vectors_ ? *without_vectors_ : costs_; }
   [[nodiscard]] const Costs& with_vectors() const override { return with_vectors_ ? *with_vectors_ : costs_; }
+  [[nodiscard]] std::optional<HostBlock> largest_input() const override;
+  [[nodiscard]] std::optional<double> gpu_seconds_if_kept(const Machine& machine) const override;
 
   [[nodiscard]] std::string_view name() const override { return arguments_.symbol().name(); }
   void describe(Line& line) const override;

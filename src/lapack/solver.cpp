@@ -29,6 +29,7 @@ Solver::Solver(Run& run, Rollback& rollback, const Arguments& arguments, Index b
       trust_(trust),
       cpu_lapack_(cpu_lapack) {
   arguments.for_each([&](const Parameter& parameter) {
+    if (parameter.kind == Kind::matrix) expect_input(arguments.input(parameter.name));
     if (parameter.is_operand() && parameter.read.rows(arguments) > 0 && parameter.written.rows(arguments) > 0)
       before_.emplace(parameter.name, keep(arguments.input(parameter.name)));
   });

@@ -54,6 +54,8 @@ struct Mask {
   // The diagonal's imaginary parts count as zero, whatever is stored there.
   bool real_diagonal = false;
 
+  constexpr bool operator==(const Mask&) const = default;
+
   // The smallest range of `rect.rows` that holds every referenced element of `rect`.
   [[nodiscard]] constexpr Range rows_in(const Rect& rect) const {
     const Index gap = skips_diagonal ? 1 : 0;
@@ -94,6 +96,11 @@ struct HostBlock : HostMatrix, Extent {
   }
   [[nodiscard]] HostBlock with(Mask other) const { return {{data, ld, element_size, other}, {rows, cols}}; }
 };
+
+inline bool is_same_view(const HostBlock& first, const HostBlock& second) {
+  return first.data == second.data && first.ld == second.ld && first.element_size == second.element_size &&
+         whole(first) == whole(second) && first.mask == second.mask;
+}
 
 inline void copy_referenced(const HostMatrix& from, const HostMatrix& to, const Rect& rect) {
   for (Index col = rect.cols.begin; col < rect.cols.end; ++col) {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "liftblas.h"
+#include "router/keeping.hpp"
 #include "router/machine.hpp"
 
 namespace liftblas {
@@ -107,6 +108,9 @@ struct Decision {
   bool belongs_to_gpu = false;
   // Why the GPU took a second way to its result, if it did.
   std::optional<Reason> redone;
+  // Unless it is none, the GPU's estimate is for a card that holds the largest input.
+  Proof counts_on = Proof::none;
+  KeepingReport keeping;
 };
 
 Decision decide(const Costs& call, const Machine& machine, const Situation& situation);

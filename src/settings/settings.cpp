@@ -13,6 +13,7 @@ namespace {
 // In the order of their enumerations.
 constexpr std::array<std::string_view, 4> gpu_modes{"auto", "eager", "always", "off"};
 constexpr std::array<std::string_view, 3> math_modes{"strict", "tf32", "emulated"};
+constexpr std::array<std::string_view, 3> keep_modes{"off", "hash", "on"};
 constexpr std::array<std::string_view, 3> verify_modes{"off", "quick", "full"};
 constexpr std::array<std::string_view, 3> log_levels{"off", "summary", "calls"};
 constexpr std::array<std::string_view, 2> switch_positions{"off", "on"};
@@ -127,6 +128,10 @@ constexpr std::array table{
         "emulated: large double-precision products may run on integer units, as accurately. auto: emulated on cards "
         "with weak FP64, else strict.",
         ValueKind::plain, parse_math},
+    Setting{"LIFTBLAS_KEEP", "on, hash or off", "on",
+            "Whether matrices stay on the card from call to call. hash: only as far as their hash proves them "
+            "unchanged, without tracking writes.",
+            ValueKind::plain, parse_word<&Settings::keep, keep_modes>},
     Setting{"LIFTBLAS_VERIFY", "off, quick or full", "off",
             "Checks each GPU result. quick: with a random vector. full: against the CPU.", ValueKind::plain,
             parse_word<&Settings::verify, verify_modes>},

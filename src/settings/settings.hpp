@@ -14,6 +14,7 @@
 namespace liftblas {
 
 enum class LogLevel { off, summary, calls };
+enum class KeepMode { off, hash, on };
 enum class Verify { off, quick, full };
 
 struct DeviceChoice {
@@ -32,6 +33,7 @@ struct Settings {
   Index device_memory = 0;  // 0: no cap
   std::string device_module;
   std::optional<liftblas_math> math;  // none: by the card
+  KeepMode keep = KeepMode::on;
   Verify verify = Verify::off;
   std::vector<std::string> denied_drivers;
   LogLevel log = LogLevel::off;

@@ -1,4 +1,5 @@
 // Each cause of time on the CPU has its remedy, and the one with the most time wins.
+#include "blas/symbols.hpp"
 #include "blas/vector_routines.hpp"
 #include "lapack/symbols.hpp"
 #include "tool/installation.hpp"
@@ -53,6 +54,19 @@ std::vector<Advice> all_advice(const Report& report) {
     if (const char* const remedy = remedy_for(reason))
       all.push_back(
           {seconds, duration(seconds) + " stayed on the CPU, because " + explanation_of(reason) + ": " + remedy + "."});
+  }
+  const double by_choice = report.by_reason[static_cast<std::size_t>(Reason::small)].seconds +
+                           report.by_reason[static_cast<std::size_t>(Reason::cpu_faster)].seconds;
+  for (const auto& [routine, tally] : report.routines) {
+    const double seconds = tally.cpu.seconds * report.weight_of_calls;
+    if (!level2_symbol(routine + "_")) continue;
+    // It says more than the remedy for their reason, so it has a little more weight.
+    all.push_back(
+        {1.05 * std::min(seconds, by_choice * report.weight_of_calls),
+         routine + " took " + duration(seconds) +
+             " on the CPU. It gains only on a large matrix that stays unchanged, " +
+             (report.why_untracked.empty() ? "so else treat several vectors as one matrix, as block methods do."
+                                           : "and whose writes can be tracked, but " + report.why_untracked + ".")});
   }
   for (const auto& [routine, tally] : report.not_offloaded) {
     const double seconds = tally.seconds * report.weight_of_calls;

@@ -195,6 +195,8 @@ void print(const Series& series, bool has_gpu) {
 }  // namespace
 
 int bench(const BenchOptions& options, bool as_json) {
+  // The times are from host memory, though the operands repeat.
+  setenv("LIFTBLAS_KEEP", "off", 1);
   const std::vector<std::string> routines = routines_in(options);
   std::vector<Index> sizes = options.sizes;
   std::ranges::sort(sizes);

@@ -3,6 +3,7 @@
 #include "blas/self_test.hpp"
 #include "fallback/binding/discovery.hpp"
 #include "gpu/gpu.hpp"
+#include "system/write_tracker.hpp"
 #include "tool/alternatives.hpp"
 #include "tool/commands.hpp"
 #include "tool/installation.hpp"
@@ -35,6 +36,7 @@ class Examination {
     examine_cpu_blas();
     examine_cpu_lapack();
     examine_gpu();
+    examine_keeping();
     examine_profile();
     if (lookup) examine_program(program, *lookup);
     examine_settings();
@@ -162,6 +164,15 @@ class Examination {
     note("solver", "GPU solver", solver);
     if (!failure.empty()) add_problem("the GPU cannot be used: " + failure, fix_here(fault));
     if (loader_.settings.gpu == LIFTBLAS_GPU_OFF) add_problem("LIFTBLAS_GPU is off", "remove that setting");
+  }
+
+  void examine_keeping() {
+    const KeepMode keep = loader_.settings.keep;
+    const char* const refusal = keep == KeepMode::on ? WriteTracker::objection({}) : "LIFTBLAS_KEEP is hash";
+    note("keeping", "kept operands",
+         keep == KeepMode::off ? "none, because LIFTBLAS_KEEP is off"
+         : refusal == nullptr  ? "by their hash, and by tracking writes"
+                               : std::string("by their hash alone, because ") + refusal);
   }
 
   void examine_profile() {

@@ -2,11 +2,15 @@
 
 #include "blas/cost.hpp"
 #include "blas/kernel.hpp"
+#include "blas/level2.hpp"
 #include "blas/level3.hpp"
+#include "blas/symbols.hpp"
 #include "cuda/deny_list.hpp"
 #include "engine/device.hpp"
+#include "gpu/keeping/kept_costs.hpp"
 #include "router/router.hpp"
 #include "system/text.hpp"
+#include "system/write_tracker.hpp"
 #include "tool/commands.hpp"
 #include "tool/installation.hpp"
 #include "tool/report.hpp"
@@ -43,6 +47,38 @@ Target target_for(const std::string& card, const Settings& settings, const Profi
   }
 }
 
+// What becomes of the call once its largest input has come back unchanged often enough.
+struct IfKept {
+  const char* why_untracked = nullptr;
+  std::optional<double> seconds;
+  Index repeats = 0;
+
+  IfKept(const Operation& call, const Machine& machine, const Settings& settings) {
+    const std::optional<HostBlock> input = call.largest_input();
+    if (settings.keep == KeepMode::off || !input || bytes_of(*input) < least_kept_bytes || is_in_mpi_job() ||
+        !call.has_unique_answer())
+      return;
+    why_untracked = settings.keep == KeepMode::hash ? "LIFTBLAS_KEEP is hash" : WriteTracker::objection({});
+    const KeptCosts costs(call, why_untracked == nullptr ? Proof::tracking : Proof::hash);
+    const double needed = costs.repeats_that_pay(machine);
+    if (std::isfinite(needed))
+      std::tie(seconds, repeats) = std::pair(costs.gpu_seconds(machine, 1), static_cast<Index>(needed) + 1);
+  }
+
+  [[nodiscard]] Json json() const {
+    return {{"gpu_seconds", seconds ? Json(*seconds) : Json()},
+            {"repeats", seconds ? Json(repeats) : Json()},
+            {"untracked", why_untracked != nullptr ? Json(why_untracked) : Json()}};
+  }
+
+  void add_rows(Table& rows) const {
+    if (seconds)
+      rows.push_back({"if kept", duration(*seconds) + " on the GPU, once its largest input has come back unchanged " +
+                                     std::to_string(repeats) + " times"});
+    if (why_untracked != nullptr) rows.push_back({"writes are not tracked", why_untracked});
+  }
+};
+
 int explain_route(const Operation& call, const std::string& title, std::array<Index, 3> sizes, const std::string& card,
                   bool as_json) {
   const Settings settings = load_settings().settings;
@@ -65,6 +101,7 @@ int explain_route(const Operation& call, const std::string& title, std::array<In
   const Index calls_before_start =
       waits_for_start ? static_cast<Index>(start_up_seconds / (decision.cpu_seconds - decision.gpu_seconds)) : 0;
   const double saved = would_gain ? on_cpu - on_gpu : 0;
+  const IfKept if_kept(call, machine, settings);
 
   if (as_json) {
     const Json estimate = target.known == nullptr ? Json()
@@ -82,6 +119,7 @@ int explain_route(const Operation& call, const std::string& title, std::array<In
                 {"cards", means_gpu(decision.reason) ? decision.cards : 0},
                 {"calls_before_start", calls_before_start},
                 {"gpu", lacks_gpu ? target.lack : target.description},
+                {"kept", if_kept.json()},
                 {"estimate", estimate}});
     return success;
   }
@@ -97,6 +135,7 @@ int explain_route(const Operation& call, const std::string& title, std::array<In
   if (target.known != nullptr)
     rows.push_back({"it would save",
                     would_gain ? duration(saved) + " a call, by these estimates" : "nothing, by these estimates"});
+  if_kept.add_rows(rows);
   if (waits_for_start)
     rows.push_back({"start-up", "a program's first " + std::to_string(calls_before_start) +
                                     " such calls stay on the CPU, until starting the GPU pays"});
@@ -113,6 +152,23 @@ int explain_lapack(const lapack::Arguments& arguments, const std::string& card, 
   if (!arguments.has_size(lapack::M)) sizes.insert(sizes.begin(), arguments[lapack::N]);
   sizes.resize(3);
   return explain_route(call, std::string(title.text()), {sizes[0], sizes[1], sizes[2]}, card, as_json);
+}
+
+// Its sizes and letters are those of the level-3 call without the column.
+int explain_level2(Routine routine, const ExplainOptions& options, bool as_json) {
+  const bool is_general = routine.family == Family::gemm;
+  const std::string name = level2_name_of(routine.family, routine.type).c_str();
+  if (options.sizes.size() > (is_general ? 2 : 1))
+    throw Failure(bad_usage, name + " takes the sizes " + (is_general ? "M N" : "N"));
+  const Index rows = options.sizes.front(), cols = options.sizes.back();
+  const bool is_turned = is_general && !options.letters.empty() && upper_case(options.letters)[0] != 'N';
+  const std::vector<Index> sizes = is_general ? std::vector<Index>{is_turned ? cols : rows, 1, is_turned ? rows : cols}
+                                              : std::vector<Index>{rows, 1};
+  const Level2 call({make_call(routine, sizes, (is_general ? "" : "L") + options.letters, options.beta)},
+                    cpu_library().blas);
+  Line title;
+  call.describe(title << name);
+  return explain_route(call, std::string(title.text()), {rows, cols, 0}, options.card, as_json);
 }
 
 int explain_watched(const std::string& routine, const std::vector<Index>& sizes, bool as_json) {
@@ -157,6 +213,8 @@ int list_routines() {
 int explain(const ExplainOptions& options, bool as_json) {
   if (const std::string routine = lower_case(options.routine); !way_round(routine).empty())
     return explain_watched(routine, options.sizes, as_json);
+  if (const std::optional<Level2Symbol> symbol = level2_symbol(lower_case(options.routine) + "_"))
+    return explain_level2(symbol->routine, options, as_json);
   if (const std::optional<lapack::Symbol> symbol = lapack::symbol_named(lower_case(options.routine)))
     return explain_lapack(make_lapack_call(*symbol, options.sizes, options.letters), options.card, as_json);
   const Call call = make_call(parse_routine(options.routine), options.sizes, options.letters, options.beta);

@@ -67,8 +67,11 @@ void subtract(Ledger& ledger, const Ledger& earlier) {
     for (std::size_t i = 0; i < entries.size(); ++i) {
       add(entries[i], before[i], -1);
       entries[i].running -= before[i].running;
+      for (const std::size_t proof : {0, 1}) entries[i].counted_on[proof] -= before[i].counted_on[proof];
     }
   };
+  ledger.kept = {ledger.kept.calls - earlier.kept.calls, ledger.kept.tracked_calls - earlier.kept.tracked_calls,
+                 ledger.kept.bytes - earlier.kept.bytes};
   subtract_entries(ledger.by_shape, earlier.by_shape);
   subtract_entries(ledger.by_routine, earlier.by_routine);
   for (std::size_t i = 0; i < ledger.by_reason.size(); ++i) add(ledger.by_reason[i], earlier.by_reason[i], -1);
@@ -79,6 +82,8 @@ void subtract(Ledger& ledger, const Ledger& earlier) {
 Report make_report(const Ledger& ledger, const std::string& subject, Period period, const KnownCard* card) {
   Report report{subject, rank_in_job(), period.seconds(), ledger.has_caller, ledger.gpu_text.data(), ledger.gpu_fault};
   report.by_reason = ledger.by_reason;
+  report.kept = ledger.kept;
+  report.why_untracked = ledger.why_untracked.data();
   const std::vector<Ledger::Entry> entries = entries_of(ledger);
   for (const Ledger::Entry& entry : entries) {
     if (entry.running > 0) report.unfinished.push_back({call_text(entry), period.end - entry.began});

@@ -37,6 +37,8 @@ struct Report {
   std::map<std::string, RoutineTally> routines;
   std::map<std::string, Tally> not_offloaded;
   std::array<Tally, reason_count> by_reason{};
+  Ledger::Kept kept{};
+  std::string why_untracked;
   // Of those with the reason `off`: what the program itself has kept on the CPU.
   double held_back_seconds = 0;
   std::vector<Ledger::Entry> costliest;

@@ -44,6 +44,12 @@ Table overview(const Report& report) {
                     saving(report.estimate->saved_seconds, " less", " more") +
                         " than this run, from the card's published figures"});
   }
+  if (report.kept.calls > 0) {
+    rows.push_back({"kept on the card", std::to_string(report.kept.calls) + " calls were spared " +
+                                            fixed(to_double(report.kept.bytes) * 1e-9, 1) + " GB of uploads; " +
+                                            std::to_string(report.kept.tracked_calls) + " of them by tracking writes"});
+  }
+  if (!report.why_untracked.empty()) rows.push_back({"writes were not tracked", report.why_untracked});
   if (!report.gpu.empty()) rows.push_back({"GPU", report.gpu});
   return rows;
 }
@@ -96,22 +102,26 @@ Table reasons(const Report& report) {
 }  // namespace
 
 Json to_json(const Report& report) {
-  Json json{{"call_arrived", report.call_arrived},
-            {"rank", report.rank ? Json(*report.rank) : Json()},
-            {"seconds", report.seconds},
-            {"gpu_seconds", report.gpu_seconds},
-            {"cpu_seconds", report.cpu_seconds},
-            {"estimated_seconds_saved", report.saving.seconds},
-            {"cpu_speed_measured", report.saving.is_cpu_measured},
-            {"gpu", report.gpu},
-            {"estimate", nullptr},
-            {"advice", advice_for(report)},
-            {"costliest", Json::array()},
-            {"lines", Json::array()},
-            {"unfinished", Json::array()},
-            {"routines", Json::object()},
-            {"not_offloaded", Json::object()},
-            {"cpu_reasons", Json::object()}};
+  Json json{
+      {"call_arrived", report.call_arrived},
+      {"rank", report.rank ? Json(*report.rank) : Json()},
+      {"seconds", report.seconds},
+      {"gpu_seconds", report.gpu_seconds},
+      {"cpu_seconds", report.cpu_seconds},
+      {"estimated_seconds_saved", report.saving.seconds},
+      {"cpu_speed_measured", report.saving.is_cpu_measured},
+      {"gpu", report.gpu},
+      {"kept",
+       {{"calls", report.kept.calls}, {"tracked_calls", report.kept.tracked_calls}, {"bytes", report.kept.bytes}}},
+      {"untracked", report.why_untracked.empty() ? Json() : Json(report.why_untracked)},
+      {"estimate", nullptr},
+      {"advice", advice_for(report)},
+      {"costliest", Json::array()},
+      {"lines", Json::array()},
+      {"unfinished", Json::array()},
+      {"routines", Json::object()},
+      {"not_offloaded", Json::object()},
+      {"cpu_reasons", Json::object()}};
   if (report.estimate)
     json["estimate"] = {{"card", report.estimate->card}, {"estimated_seconds_saved", report.estimate->saved_seconds}};
   for (const Ledger::Entry& entry : report.costliest) {

@@ -110,14 +110,22 @@ double seconds_saved_by(const KnownCard& card, const std::vector<Ledger::Entry>&
   double first_call = period.end;
   bool had_gpu = false;
   for (const Ledger::Entry& entry : entries) {
-    const double on_card = entry.seconds_on_known_cards[&card - known_cards.data()];
+    const std::size_t index = &card - known_cards.data();
     had_gpu |= entry.gpu.calls > 0;
-    if (on_card == 0 || entry.calls() == 0 || would_stay_on_any_cpu(entry)) {
-      saved -= weight * (presumed_cpu_seconds(entry) - entry.gpu.seconds);
-      continue;
-    }
+    // The share of the calls that the card would take, and their mean time there, counting none for the others.
+    double taken = 0, on_card = 0, left = 1;
+    const auto add = [&](double share, double seconds) {
+      if (seconds == 0 || would_stay_on_any_cpu(entry)) return;
+      std::tie(taken, on_card, left) = std::tuple(taken + share, on_card + share * seconds, left - share);
+    };
+    if (entry.calls() == 0) continue;
+    for (const std::size_t proof : {0, 1})
+      add(to_double(entry.counted_on[proof]) / static_cast<double>(entry.calls()), entry.seconds_if_kept[proof][index]);
+    add(left, entry.seconds_on_known_cards[index]);
+    saved -= left * weight * (presumed_cpu_seconds(entry) - entry.gpu.seconds);
+    if (taken == 0) continue;
     // Calls that ran side by side would take turns on the card.
-    saved += weight * entry.seconds() -
+    saved += taken * weight * entry.seconds() -
              on_card * (multiple_of_first(entry, entry.gpu) + multiple_of_first(entry, entry.cpu));
     first_call = std::min(first_call, std::max(entry.first_began, period.begin));
   }

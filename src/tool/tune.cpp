@@ -229,6 +229,7 @@ int tune(bool as_json) {
   setenv("LIFTBLAS_DEVICES", std::to_string(chosen.empty() ? 0 : chosen[0]).c_str(), 1);
   setenv("LIFTBLAS_MATH", "auto", 1);
   setenv("LIFTBLAS_VERIFY", "off", 1);
+  setenv("LIFTBLAS_KEEP", "off", 1);
   const Profile profile = Tuner().tune();
   Progress::check_interrupt();
   write_atomically(path, profile.text());

@@ -22,7 +22,7 @@ void expect_testers_pass(const std::string& folder, const std::string& settings,
       const bool has_cpu_blas = settings.find(with_no_cpu_blas) == std::string::npos;
       present.emplace_back(has_cpu_blas ? "warnings=0" : "warnings=1");
       (has_cpu_blas ? absent : present).emplace_back("reference BLAS");
-      if (level == 3 && settings.find("always") != std::string::npos)
+      if (level > 1 && settings.find("always") != std::string::npos)
         absent.insert(absent.end(), {"no-gpu", "no-memory", "device-error", "not been started"});
       EXPECT_TRUE(succeeds(command, present, absent, 200));
     }
@@ -48,8 +48,8 @@ TEST_P(OverEachCpuBlas, EveryRoutineIsRightOnTheCpu) {
 INSTANTIATE_TEST_SUITE_P(Simulated, OverEachCpuBlas, ::testing::Values("openblas", "blis", "netlib"),
                          [](const auto& info) { return info.param; });
 
-TEST(Netlib, LevelThreePassesOnTheDevice) {
-  expect_testers_pass("blas", "LIFTBLAS_GPU=always LIFTBLAS_SIM_DELAY=-1", 3);
+TEST(Netlib, LevelsTwoAndThreePassOnTheDevice) {
+  for (const int level : {2, 3}) expect_testers_pass("blas", "LIFTBLAS_GPU=always LIFTBLAS_SIM_DELAY=-1", level);
 }
 
 TEST(SimulatedNetlib, Ilp64TestersPass) {

@@ -187,9 +187,11 @@ open("bits", "w").write(str([np.asarray(result).tobytes().hex() for result in re
 
 def test_it_times_levels_1_and_2_and_other_drivers_and_leaves_their_bits():
     data = report(VECTOR_CALLS, **ONE_THREAD)
-    expected = "ddot sdot zdotc zdotu dnrm2 scnrm2 idamax daxpy drot dgemv zgemv sgemv dtrmv zher dgtsv dsbevd dgerqf"
+    expected = "ddot sdot zdotc zdotu dnrm2 scnrm2 idamax daxpy drot zher dgtsv dsbevd dgerqf"
     assert set(data["not_offloaded"]) == {*expected.split(), "dorgrq"}
-    assert [data["not_offloaded"][name]["calls"] for name in ("dgemv", "dgerqf")] == [2, 1]
+    assert data["not_offloaded"]["dgerqf"]["calls"] == 1
+    calls = {name: sides["cpu_calls"] for name, sides in data["routines"].items()}
+    assert calls == {"dgemv": 2, "zgemv": 1, "sgemv": 1, "dtrmv": 1}
     watched = Path("bits").read_text()
     run(sys.executable, "job.py", **ONE_THREAD)
     assert Path("bits").read_text() == watched
@@ -198,17 +200,18 @@ def test_it_times_levels_1_and_2_and_other_drivers_and_leaves_their_bits():
 
 
 @pytest.mark.parametrize("library", [BUILD / "lib", SYSTEM / "blas"], ids=["provider", "guest"])
-def test_a_program_of_gemv_is_told_so(library):
+def test_a_program_of_gemv_on_a_changing_matrix_is_told_so(library):
     Path("gemv.c").write_text("""#include <cblas.h>
 double a[2000][2000], x[2000], y[2000];
 int main(void) {
   for (int i = 0; i < 2000 * 2000; ++i) a[i / 2000][i % 2000] = x[i % 2000] = 1;
-  for (int i = 0; i < 100; ++i) cblas_dgemv(CblasRowMajor, CblasNoTrans, 2000, 2000, 3, *a, 2000, x, 1, 1, y, 1);
+  for (int i = 0; i < 100; ++i, ++**a)
+    cblas_dgemv(CblasRowMajor, CblasNoTrans, 2000, 2000, 3, *a, 2000, x, 1, 1, y, 1);
   return y[7] != 600000;
 }""")
     run("gcc", "gemv.c", library / "libblas.so.3")
-    data = json.loads(run(TOOL, "run", "--summary", "--json", "./a.out", LD_LIBRARY_PATH=library).stderr)
-    assert data["not_offloaded"]["dgemv"]["calls"] == 100 and data["advice"].startswith("dgemv took")
+    data = json.loads(run(TOOL, "run", "--summary", "--json", "./a.out", LD_LIBRARY_PATH=library, **ONE_THREAD).stderr)
+    assert data["routines"]["dgemv"]["cpu_calls"] == 100 and data["advice"].startswith("dgemv took")
 
 
 def test_it_names_the_rank():

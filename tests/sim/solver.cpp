@@ -83,7 +83,10 @@ liftblas_step_outcome solve(const AnyStep& step, std::optional<Corruption> corru
   if (step.workspace_bytes != 0) std::memset(step.workspace, 0xFF, step.workspace_bytes);  // NaN
   if (!corruption) return simulate_any(step);
   const Type type = step.visit([&](const auto& own) { return own.operands(step.type)[0].number_type(step.type); });
-  return with_type(type, [&]<class T>(T) { return simulate_corrupted<T>(step, *corruption); });
+  const bool gives_indices =
+      step.visit([&](const auto& own) { return own.operands(step.type)[0].form == steps::indices; });
+  return with_type(gives_indices ? Type::d : type,
+                   [&]<class T>(T) { return simulate_corrupted<T>(step, *corruption); });
 }
 
 void spoil_spectrum(const AnyStep& step, SpectralFault fault) {

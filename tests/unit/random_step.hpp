@@ -25,6 +25,7 @@ struct StepFields {
   void draw(Index& field) { field = sizes[random() % 2]; }
   void draw(double& field) { field = any_of({0.0, 1.0, -0.375}); }
   void draw(Op& field) { field = any_of({Op::none, Op::transpose, Op::adjoint}); }
+  void draw(Diag& field) { field = any_of({Diag::non_unit, Diag::unit}); }
   void draw(Side& field) { field = any_of({Side::left, Side::right}); }
   void draw(Uplo& field) { field = any_of({Uplo::lower, Uplo::upper, Uplo::full}); }
   void draw(steps::Matrix& field) {

@@ -29,11 +29,10 @@ Demand demand_of(const Share& share) {
       return other.operand == block.operand && other.rect.contains(block.rect);
     };
     if (block.rect.empty() || covers({Operand::c, open}) || std::ranges::any_of(resident, covers)) return;
-    if (share.held && covers(*share.held)) return;
+    if (share.held[block.operand]) return;
     // A step that was left out may read a block of this size the other way round, which is padded differently.
     demand.add(use, std::max(bytes_for(block.rect), bytes_for(block.rect.transposed())));
   };
-  if (share.held) demand.add(Layout::held, bytes_for(share.held->rect));
   for (const Instruction& instruction : make_schedule(share, Detail::abridged)) {
     if (const auto* keep = std::get_if<Keep>(&instruction)) {
       resident.push_back(keep->block);
@@ -44,7 +43,7 @@ Demand demand_of(const Share& share) {
       kept_bytes = 0;
     } else if (const auto* opened = std::get_if<Open>(&instruction)) {
       open = opened->rect;
-      demand.add(Layout::result, bytes_for(open));
+      if (!share.held[Operand::c]) demand.add(Layout::result, bytes_for(open));
     } else if (const auto* part = std::get_if<BlockCall>(&instruction)) {
       stream(Layout::first_input, part->a);
       stream(Layout::second_input, part->b);
@@ -70,19 +69,19 @@ std::optional<Layout> lay_out(const Share& share, Index memory_bytes) {
   return layout;
 }
 
-Placer::Placer(const Share& share, const Layout& layout, Index held_address, Index address, Pipeline& pipeline,
-               const RunOptions& options)
+Placer::Placer(const Share& share, const Layout& layout, Index address, Pipeline& pipeline, const RunOptions& options)
     : share_(share), schedule_(make_schedule(share, Detail::whole)), pipeline_(pipeline), options_(options) {
   rings_.reserve(layout.bytes.size());
   for (const Index bytes : layout.bytes) {
-    const Index start = rings_.empty() ? held_address : std::exchange(address, address + bytes);
+    const Index start = std::exchange(address, address + bytes);
     rings_.emplace_back(Range{start, start + bytes}, element_size(share.call.type));
   }
-  if (share.held) rings_[Layout::held].allocate(*share.held);
 }
 
-void Placer::reuse_held_input() {
-  if (share_.held) window_for(*share_.held, Layout::held).fill(share_.held->rect);
+void Placer::hold(Operand operand, Index address, bool is_there_already) {
+  const Rect all = whole(extent_of(share_.call, operand));
+  Window& window = held_[operand].emplace(Block{operand, all}, element_size(share_.call.type), address);
+  if (is_there_already) window.fill(all);
 }
 
 bool Placer::feed() {
@@ -99,7 +98,9 @@ void Placer::operator()(const Keep& keep) { rings_[Layout::kept].allocate(keep.b
 
 void Placer::operator()(const Forget& /*forget*/) { rings_[Layout::kept].clear(); }
 
-void Placer::operator()(const Open& open) { open_ = &rings_[Layout::result].allocate({Operand::c, open.rect}); }
+void Placer::operator()(const Open& open) {
+  open_ = held_[Operand::c] ? &*held_[Operand::c] : &rings_[Layout::result].allocate({Operand::c, open.rect});
+}
 
 void Placer::operator()(const BlockCall& part) {
   const DeviceView c = open_->view_of(part.c);
@@ -136,8 +137,8 @@ void Placer::operator()(const Commit& commit) {
 }
 
 Window& Placer::window_for(const Block& block, Layout::Use use) {
-  for (const Layout::Use searched :
-       {Layout::held, Layout::kept, Layout::result, Layout::first_input, Layout::second_input}) {
+  if (std::optional<Window>& held = held_[block.operand]) return *held;
+  for (const Layout::Use searched : {Layout::kept, Layout::result, Layout::first_input, Layout::second_input}) {
     if (Window* window = rings_[searched].find(block)) return *window;
   }
   return rings_[use].allocate(block);

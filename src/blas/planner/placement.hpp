@@ -11,27 +11,26 @@
 
 namespace liftblas {
 
-// The bytes of each ring: for a held input, for kept blocks, for each of an operation's two inputs, and for the result.
+// The bytes of each ring: for kept blocks, for each of an operation's two inputs, and for the result.
 // The inputs stream through separate rings, so that one cannot evict the other.
 struct Layout {
-  enum Use { held, kept, first_input, second_input, result };
+  enum Use { kept, first_input, second_input, result };
 
-  std::array<Index, 5> bytes{};
+  std::array<Index, 4> bytes{};
 
   [[nodiscard]] Index total() const { return std::reduce(bytes.begin(), bytes.end()); }
 };
 
-// Fails if the share's blocks do not fit in `memory_bytes`.
+// Fails if the share's blocks, but for its held operands, do not fit in `memory_bytes`.
 std::optional<Layout> lay_out(const Share& share, Index memory_bytes);
 
 class Placer {
  public:
-  // The other rings follow each other from `address` on.
-  Placer(const Share& share, const Layout& layout, Index held_address, Index address, Pipeline& pipeline,
-         const RunOptions& options);
+  // The rings follow each other from `address` on.
+  Placer(const Share& share, const Layout& layout, Index address, Pipeline& pipeline, const RunOptions& options);
 
-  // Before the first step: the share's held input is there from an earlier call.
-  void reuse_held_input();
+  // Before the first step, for each of the share's held operands.
+  void hold(Operand operand, Index address, bool is_there_already);
 
   // Adds steps to the pipeline while that wants them. False once there are no more.
   bool feed();
@@ -52,6 +51,7 @@ class Placer {
   Pipeline& pipeline_;
   RunOptions options_;
   std::vector<Ring> rings_;
+  ByOperand<std::optional<Window>> held_;
   Window* open_ = nullptr;
   // The downloads of a solve's current band.
   std::vector<Rect> solved_;

@@ -18,7 +18,7 @@ class Scheduler {
 
   Schedule all() const {
     const Rect region = tiling_.oriented(share_.region);
-    if (tiling_.keeps_triangle) co_yield whole_of(Operand::a);
+    if (tiling_.keeps_triangle && !share_.held[Operand::a]) co_yield whole_of(Operand::a);
     for (const Range band : cut(region.rows, tiling_.band)) {
       Schedule steps = is_in_place(call_.family) ? in_place_band(band, region.cols)
                                                  : product_band(band, region.cols, band.end == region.rows.end);
@@ -110,7 +110,7 @@ class Scheduler {
     if (tiling_.keeps_band) {
       co_yield Forget{};
       for (const Keep& keep : factors_of(tiling_.oriented({band, along}))) {
-        if (!share_.held || share_.held->operand != keep.block.operand) co_yield keep;
+        if (!share_.held[keep.block.operand]) co_yield keep;
       }
     }
     bool is_lead = tiling_.lead > 0;

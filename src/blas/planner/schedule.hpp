@@ -31,13 +31,22 @@ struct Commit {
 using Instruction = std::variant<Keep, Forget, Open, BlockCall, Commit>;
 using Schedule = Generator<Instruction>;
 
+template <class Value>
+struct ByOperand : std::array<Value, 3> {
+  Value& operator[](Operand operand) { return this->at(static_cast<std::size_t>(operand)); }
+  const Value& operator[](Operand operand) const { return this->at(static_cast<std::size_t>(operand)); }
+};
+
+using OperandSet = ByOperand<bool>;
+inline constexpr std::array all_operands{Operand::a, Operand::b, Operand::c};
+
 // A call's part on one card.
 struct Share {
   Call call;
   Rect region;
   Tiling tiling;
-  // An input that has one place throughout, at the start of the memory, where a later call may find it.
-  std::optional<Block> held = {};
+  // Each of these has one place throughout, where it may be from an earlier call, and stays for a later one.
+  OperandSet held{};
 
   // Whether the blocks of a band are finished from its far end. A triangle starts at its narrow end, where a block
   // needs the least of the factors.

@@ -44,12 +44,6 @@ T to_scalar(const double* parts) {
   }
 }
 
-// It is much faster on one column, but has no alpha and may index with 32 bits.
-bool suits_trsv(const liftblas_operation& operation) {
-  return operation.side == 'L' && operation.n == 1 && operation.alpha[0] == 1 && operation.alpha[1] == 0 &&
-         operation.lda * operation.m <= INT_MAX;
-}
-
 // Before CUDA 13, cublasZtrmm is wrong for one row on the right, on some GeForce cards.
 bool needs_ztrmv(const liftblas_operation& operation) {
   return operation.type == 'z' && operation.kernel == LIFTBLAS_KERNEL_TRMM && operation.side == 'R' &&
@@ -79,7 +73,51 @@ cublasStatus_t multiply_row(cublasHandle_t handle, const liftblas_operation& ope
              : cublasZscal(handle, n, &alpha, row, stride);
 }
 
-template <class T, auto gemm, auto symm, auto hemm, auto trmm, auto trsm, auto trsv>
+// cuBLAS's level 2 is much faster on one column, but may index with 32 bits, and its triangles have no alpha.
+bool suits_level2(const liftblas_operation& operation) {
+  if (operation.n != 1 || operation.lda * (operation.trans_a == 'N' ? operation.k : operation.m) > INT_MAX)
+    return false;
+  if (operation.kernel == LIFTBLAS_KERNEL_GEMM) return operation.trans_b == 'N';
+  const bool has_alpha = operation.alpha[0] != 1 || operation.alpha[1] != 0;
+  return operation.side == 'L' && (operation.kernel < LIFTBLAS_KERNEL_TRMM || !has_alpha);
+}
+
+template <class T, auto gemv, auto symv, auto hemv, auto trmv, auto trsv>
+cublasStatus_t run_level2_as(cublasHandle_t handle, const liftblas_operation& operation) {
+  const int m = static_cast<int>(operation.m), k = static_cast<int>(operation.k), lda = static_cast<int>(operation.lda);
+  const T alpha = to_scalar<T>(operation.alpha), beta = to_scalar<T>(operation.beta);
+  const auto *a = static_cast<const T*>(operation.a), *x = static_cast<const T*>(operation.b);
+  auto* y = static_cast<T*>(operation.c);
+  const cublasOperation_t trans = to_op(operation.trans_a);
+  const cublasFillMode_t uplo = to_fill(operation.uplo);
+  const cublasDiagType_t diag = operation.diag == 'U' ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
+  const bool is_plain = trans == CUBLAS_OP_N;
+  switch (operation.kernel) {
+    case LIFTBLAS_KERNEL_GEMM:
+      return gemv(handle, trans, is_plain ? m : k, is_plain ? k : m, &alpha, a, lda, x, 1, &beta, y, 1);
+    case LIFTBLAS_KERNEL_SYMM: return symv(handle, uplo, m, &alpha, a, lda, x, 1, &beta, y, 1);
+    case LIFTBLAS_KERNEL_HEMM: return hemv(handle, uplo, m, &alpha, a, lda, x, 1, &beta, y, 1);
+    case LIFTBLAS_KERNEL_TRMM: return trmv(handle, uplo, trans, diag, m, a, lda, y, 1);
+    default: return trsv(handle, uplo, trans, diag, m, a, lda, y, 1);
+  }
+}
+
+cublasStatus_t run_level2(cublasHandle_t handle, const liftblas_operation& operation) {
+  switch (operation.type) {
+    case 's':
+      return run_level2_as<float, cublasSgemv, cublasSsymv, cublasSsymv, cublasStrmv, cublasStrsv>(handle, operation);
+    case 'd':
+      return run_level2_as<double, cublasDgemv, cublasDsymv, cublasDsymv, cublasDtrmv, cublasDtrsv>(handle, operation);
+    case 'c':
+      return run_level2_as<cuComplex, cublasCgemv, cublasCsymv, cublasChemv, cublasCtrmv, cublasCtrsv>(handle,
+                                                                                                       operation);
+    default:
+      return run_level2_as<cuDoubleComplex, cublasZgemv, cublasZsymv, cublasZhemv, cublasZtrmv, cublasZtrsv>(handle,
+                                                                                                             operation);
+  }
+}
+
+template <class T, auto gemm, auto symm, auto hemm, auto trmm, auto trsm>
 cublasStatus_t run_as(cublasHandle_t handle, const liftblas_operation& operation) {
   // The planner keeps every size within an int.
   const auto narrow = [](std::int64_t size) { return static_cast<int>(size); };
@@ -100,9 +138,7 @@ cublasStatus_t run_as(cublasHandle_t handle, const liftblas_operation& operation
     case LIFTBLAS_KERNEL_SYMM: return symm(handle, side, uplo, m, n, &alpha, a, lda, b, ldb, &beta, c, ldc);
     case LIFTBLAS_KERNEL_HEMM: return hemm(handle, side, uplo, m, n, &alpha, a, lda, b, ldb, &beta, c, ldc);
     case LIFTBLAS_KERNEL_TRMM: return trmm(handle, side, uplo, trans_a, diag, m, n, &alpha, a, lda, b, ldb, c, ldc);
-    case LIFTBLAS_KERNEL_TRSM:
-      if (suits_trsv(operation)) return trsv(handle, uplo, trans_a, diag, m, a, lda, c, 1);
-      return trsm(handle, side, uplo, trans_a, diag, m, n, &alpha, a, lda, c, ldc);
+    case LIFTBLAS_KERNEL_TRSM: return trsm(handle, side, uplo, trans_a, diag, m, n, &alpha, a, lda, c, ldc);
   }
   return CUBLAS_STATUS_NOT_SUPPORTED;
 }
@@ -110,18 +146,13 @@ cublasStatus_t run_as(cublasHandle_t handle, const liftblas_operation& operation
 // trmm takes its factor from `b`.
 cublasStatus_t run_typed(cublasHandle_t handle, const liftblas_operation& operation) {
   switch (operation.type) {
-    case 's':
-      return run_as<float, cublasSgemm, cublasSsymm, cublasSsymm, cublasStrmm, cublasStrsm, cublasStrsv>(handle,
-                                                                                                         operation);
-    case 'd':
-      return run_as<double, cublasDgemm, cublasDsymm, cublasDsymm, cublasDtrmm, cublasDtrsm, cublasDtrsv>(handle,
-                                                                                                          operation);
+    case 's': return run_as<float, cublasSgemm, cublasSsymm, cublasSsymm, cublasStrmm, cublasStrsm>(handle, operation);
+    case 'd': return run_as<double, cublasDgemm, cublasDsymm, cublasDsymm, cublasDtrmm, cublasDtrsm>(handle, operation);
     case 'c':
-      return run_as<cuComplex, cublasCgemm, cublasCsymm, cublasChemm, cublasCtrmm, cublasCtrsm, cublasCtrsv>(handle,
-                                                                                                             operation);
+      return run_as<cuComplex, cublasCgemm, cublasCsymm, cublasChemm, cublasCtrmm, cublasCtrsm>(handle, operation);
     default:
-      return run_as<cuDoubleComplex, cublasZgemm, cublasZsymm, cublasZhemm, cublasZtrmm, cublasZtrsm, cublasZtrsv>(
-          handle, operation);
+      return run_as<cuDoubleComplex, cublasZgemm, cublasZsymm, cublasZhemm, cublasZtrmm, cublasZtrsm>(handle,
+                                                                                                      operation);
   }
 }
 
@@ -150,6 +181,7 @@ cublasStatus_t choose_emulation_strategy([[maybe_unused]] cublasHandle_t handle,
 Result run_level3(cublasHandle_t handle, cudaStream_t queue, TrmmBuffer& buffer, const liftblas_operation& operation) {
   const cublasStatus_t status = cublasSetMathMode(handle, to_cublas(math_mode(operation)));
   if (status != CUBLAS_STATUS_SUCCESS) return to_result(status);
+  if (suits_level2(operation)) return to_result(run_level2(handle, operation));
   if (needs_ztrmv(operation)) return to_result(multiply_row(handle, operation));
   if (buffer.suits(operation)) return buffer.multiply(handle, queue, operation, run_typed);
   liftblas_operation whole = operation;

@@ -88,7 +88,7 @@ bool is_taken(const char* name) {
   const std::string_view plain = NameScheme::of(usual.data()).plain(usual.data());
   if (const std::optional<lapack::Symbol> routine = lapack::exported_as(plain))
     return routine->is_offloaded() || has_ledger;
-  return level3_symbol(plain) || copy_symbol(plain) || (has_ledger && vector_symbol(plain));
+  return level3_symbol(plain) || level2_symbol(plain) || copy_symbol(plain) || (has_ledger && vector_symbol(plain));
 }
 
 bool is_watched(const char* name) {

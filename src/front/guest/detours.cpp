@@ -1,6 +1,7 @@
 #include "front/guest/detours.hpp"
 
 #include "blas/name_scheme.hpp"
+#include "blas/symbols.hpp"
 #include "front/common/core_link.hpp"
 #include "front/common/stubs.hpp"
 #include "front/guest/adoption.hpp"
@@ -117,9 +118,9 @@ void* resolve(Entry& entry, const Detour& detour, const Frame& frame) {
 
 void take_slot(const LoadedObject& object, const ImportSlot& slot) {
   const SymbolName name = NameScheme{}.decorated(slot.name);
-  // What a library calls for itself is part of another call. And the routines that we speed up need stubs more.
-  if (is_watched(slot.name)) {
-    const NameScheme scheme = NameScheme::of(slot.name);
+  // What a library calls for itself is part of another call. And level 3 and LAPACK need stubs more.
+  if (const NameScheme scheme = NameScheme::of(slot.name);
+      is_watched(slot.name) || level2_symbol(scheme.plain(slot.name))) {
     if (scheme.is_blas(object) || scheme.is_lapack(object) || used > detours.size() / 4 * 3) return;
   }
   void* const way =
