@@ -61,6 +61,12 @@ int main(int argc, char** argv) {
   add_comparison<void (*)(int, int, int, int, int, int, double, P, int, P, int, double, P, int)>(
       "cblas_dgemm 4", "cblas_dgemm",
       [x](auto dgemm) { dgemm(101, 111, 111, 4, 4, 4, alpha, x, 4, x, 4, beta, output.data(), 4); });
+  add_comparison<void (*)(P, P, P, P, P, P, P, P, P, P, P)>("dgemv 4", "dgemv_", [x](auto dgemv) {
+    dgemv("N", &four, &four, &alpha, x, &four, x, &stride, &beta, output.data(), &stride);
+  });
+  add_comparison<void (*)(int, int, int, int, double, P, int, P, int, double, P, int)>(
+      "cblas_dgemv 4", "cblas_dgemv",
+      [x](auto dgemv) { dgemv(101, 111, 4, 4, alpha, x, 4, x, 1, beta, output.data(), 1); });
   add_comparison<double (*)(P, P, P, P, P)>("ddot 4", "ddot_", [x](auto ddot) { ddot(&four, x, &stride, x, &stride); });
   add_transposition(50, 1024, 4000);
   add_transposition(300, 2000, 400);

@@ -8,6 +8,8 @@
 namespace liftblas::bench {
 
 Trial::Trial() : our_lapack_(folder_of(file_holding(reinterpret_cast<void*>(liftblas_start_gpu)))) {
+  // A trial repeats its call, and stands for one whose operands are new.
+  setenv("LIFTBLAS_KEEP", "off", 0);
   if (liftblas_start_gpu() != LIFTBLAS_READY)
     throw std::runtime_error(std::string("no GPU: ") + liftblas_status_reason());
   pool_.set_helpers(available_cores().threads - 1);

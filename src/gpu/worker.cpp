@@ -217,12 +217,14 @@ bool Gpu::emulates_rightly(Job& job) {
 
 bool Gpu::passes(SelfTest test, Job& job, const RunOptions& options) {
   if (std::ranges::find(passed_tests_, test) != passed_tests_.end()) return true;
+  Store spared = std::exchange(engine_->device(0).store(), {});
   if (!test.passes(test.variant, *engine_, job.access, options)) {
     drop(GpuFault::wrong_result, "the self-test got a wrong result from " + ready_text_);
     return false;
   }
   // Its memory may be more than the cap allows.
   engine_->release_memory();
+  engine_->device(0).store() = std::move(spared);
   passed_tests_.push_back(test);
   return true;
 }

@@ -67,14 +67,13 @@ calls += [lambda a: L.dgetrs(a, pivots, b), lambda a: L.dgetri(a, pivots), lambd
           lambda a: L.dormqr("L", "N", a, b[:, 0], b, 999), lambda a: L.dgeev(a, compute_vl=0),
           lambda a: L.dgelsd(a, b, 99999, 9999)]
 for scale in (1, 1e160, np.nan):
-    print("SCALE", file=sys.stderr, flush=True)
-    for call in calls: call(la.blas.dgemm(scale, s, np.eye(n)))"""
-    clean, huge, spoilt = (
-        [line for line in part.splitlines() if " route=" in line and " dgemm " not in line]
-        for part in run_python(code, LIFTBLAS_GPU="always").stderr.split("SCALE")[1:]
-    )
-    assert len(clean) == 30 and all(" kept=" in line for line in clean)
-    assert len(huge) == len(spoilt) == 30 and all("reason=unfit-input" in line for line in huge + spoilt)
+    for call in calls:
+        call(la.blas.dgemm(scale, s, np.eye(n)))
+        print("DONE", file=sys.stderr, flush=True)"""
+    # The calls that the CPU's routine makes come first.
+    lines = [part.splitlines()[-1] for part in run_python(code, LIFTBLAS_GPU="always").stderr.split("DONE")[:-1]]
+    assert len(lines) == 90 and all(" kept=" in line for line in lines[:30])
+    assert all("reason=unfit-input" in line for line in lines[30:])
 
 
 @simulated
@@ -113,7 +112,7 @@ def test_without_tracking_the_hash_serves_and_all_say_why():
     start = "import ctypes, numpy as np\nrandom = np.random\n"
     variables = {"LIFTBLAS_GPU": "always", "LIFTBLAS_SIM_DELAY": -1}
     report = json.loads(run(TOOL, "run", "--summary", "--json", sys.executable, "-c", start + code, **variables).stderr)
-    assert report["kept"] == {"calls": 59, "tracked_calls": 0, "bytes": 59 * 1500 * 1500 * 8}
+    assert report["kept"] == {"calls": 59, "tracked_calls": 0, "bytes": 59 * 1500 * 1510 * 8}
     assert "seccomp" in report["untracked"]
     for command in (["doctor"], ["explain", "dgemv", "9000"]):
         launch = f"import ctypes, os, sys\n{SECCOMP}os.execv(sys.argv[1], sys.argv[1:])"

@@ -217,6 +217,7 @@ TEST_F(Keeping, PartsCopiesAndTransposesNeedNoUpload) {
   for (const HostBlock& a :
        {view(), view().block({{3, rows - 5}, {7, cols}}), view(const_cast<std::byte*>(copy.data()))}) {
     for (const Index columns : {1, 3}) {
+      SCOPED_TRACE(::testing::Message() << a.data - home_ << " " << columns);
       EXPECT_TRUE(multiplies_rightly(a, columns, Op::transpose));
       EXPECT_EQ(decision_.keeping.kept_bytes, bytes_of(a));
       EXPECT_LT(decision_.keeping.uploaded_bytes, bytes_of(a) / 4);
@@ -302,15 +303,16 @@ TEST_F(Keeping, PinnedPagesGoByTheirHashEvenIfTheRingIsHidden) {
 TEST_F(Keeping, AnyDeviceOperationMayFail) {
   if (on_real_gpu()) GTEST_SKIP() << "it needs the simulated device";
   for (const Index columns : {1, 2}) {
+    ASSERT_TRUE(multiplies_rightly(view(), columns));
     for (long operation = 1, calls = 0; calls < 3 && !HasFailure(); ++operation) {
       fill(view());
       simulated().fail_at = simulated().operations + operation;
       for (calls = 0; calls < 3 && simulated().operations < simulated().fail_at; ++calls) {
-        EXPECT_TRUE(multiplies_rightly(view(), columns));
+        EXPECT_TRUE(multiplies_rightly(view(), columns)) << name_of(decision_.reason) << operation;
       }
       calls -= simulated().operations >= simulated().fail_at ? 1 : 0;
       simulated().fail_at = 0;
-      EXPECT_TRUE(multiplies_rightly(view(), columns));
+      EXPECT_TRUE(multiplies_rightly(view(), columns)) << name_of(decision_.reason) << operation;
     }
   }
 }
@@ -322,11 +324,11 @@ class KeepingRoutes : public Keeping {
   std::string routes(int calls, int changes_every, bool changes_glimpse = false) {
     const HostBuffer memory(8 * order * order);
     const HostBlock a{{memory.data(), order, 8}, {order, order}};
-    std::memset(memory.data(), 1, memory.size());
+    std::memset(memory.data(), 0, memory.size());
     std::vector<double> x(order, 1), y(order);
     std::string letters;
     for (int call = 0; call < calls; ++call) {
-      if (call % changes_every == 0) at(a, changes_glimpse ? 0 : 5, 0) = call;
+      if (call % changes_every == 0) at(a, changes_glimpse ? 0 : 5, 0) = fresh_number();
       const Level2 product({{.m = order, .n = 1, .k = order, .a = a.data, .lda = order}, {x.data()}, {y.data()}},
                            netlib());
       const Host host = describe_host({.threads = 1}, {.kind = CpuBlasKind::openblas}, 1);
