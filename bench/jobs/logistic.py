@@ -1,4 +1,4 @@
-"""scikit-learn: logistic regression of 30000 x 4000 in 10 classes"""
+"""scikit-learn: logistic regression of 20000 x 4000 in 10 classes"""
 
 import sys
 
@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 
 scale = float(sys.argv[1])
 random = np.random.default_rng(1)
-x = random.random((int(30000 * scale), int(4000 * scale)))
+x = random.random((int(20000 * scale), int(4000 * scale)))
 x -= 0.5
 # Features of unlike sizes, as in real data, take many iterations.
 x *= np.logspace(0.5, -1, x.shape[1])

@@ -30,6 +30,7 @@ class Level3::TiledPlan final : public Plan {
     // The second round follows a copy that has turned out to be stale.
     for (const bool takes_copies : {true, false}) {
       TiledCall::Memory memory{.held = held_operands(run)};
+      memory.is_one_block = route_.counts_on_keeping && memory.held[largest_input_of(call_)] && is_thin_product(call_);
       std::vector<Candidate> doubted;
       if (takes_copies) doubted = take_kept_operands(run, call_, begun_, route_.cards[0].memory_bytes, memory);
       const Moment read_after = next_moment();

@@ -29,8 +29,8 @@ void add_words(const std::byte* data, const std::uint32_t* key, Index words, Dig
     const __m256i even = eight_words(data + 4 * done), odd = _mm256_srli_epi64(even, 32);
 #pragma GCC unroll 4
     for (Index sum = 0; sum < 4; ++sum) {
-      const __m256i keys = eight_words(key + done + sum * hash_key_shift);
-      sums[sum] += _mm256_mul_epu32(even, keys) + _mm256_mul_epu32(odd, _mm256_srli_epi64(keys, 32));
+      const std::uint32_t* const keys = key + done + sum * hash_key_shift;
+      sums[sum] += _mm256_mul_epu32(even, eight_words(keys)) + _mm256_mul_epu32(odd, eight_words(keys + 1));
     }
   }
   for (Index sum = 0; sum < 4; ++sum) {
@@ -82,6 +82,12 @@ void HostHash::advance(Run& run) {
     for (Index tile = begin; tile < std::min(begin + length, batch.end); ++tile) digests_[tile] = digest_of(tile, seen);
     if (scan_ != nullptr) scan_->add(seen);
   });
+}
+
+bool HostHash::advance_along(Run& run, const std::vector<Digest>& expected) {
+  const Index compared = std::ssize(digests_);
+  advance(run);
+  return std::equal(digests_.begin() + compared, digests_.end(), expected.begin() + compared);
 }
 
 }  // namespace liftblas

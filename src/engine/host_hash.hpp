@@ -17,6 +17,8 @@ class HostHash {
   [[nodiscard]] bool is_done() const { return std::ssize(digests_) == tiles_.count; }
   // The first batch is short, so that a comparison can fail early.
   void advance(Run& run);
+  // False if the batch differs from its part of `expected`.
+  bool advance_along(Run& run, const std::vector<Digest>& expected);
   // Of the first tiles.
   [[nodiscard]] std::vector<Digest>& digests() { return digests_; }
 

@@ -11,8 +11,8 @@ std::optional<Reason> run_on_gpu(Gpu& gpu, const Operation& operation, const Hos
   SignalBlock signal_block;
   try {
     const std::span<const Card> cards = gpu.cards();
-    plan = operation.plan(
-        {host, cards.first(std::min<std::size_t>(choice.cards, cards.size())), mode, gpu.settings().verify});
+    plan = operation.plan({host, cards.first(std::min<std::size_t>(choice.cards, cards.size())), mode,
+                           gpu.settings().verify, choice.counts_on != Proof::none});
     return gpu.run(plan, operation.self_test(), host, choice.gpu_seconds, choice.timeout, choice.request, report,
                    signal_block);
   } catch (const std::bad_alloc&) {

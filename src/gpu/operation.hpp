@@ -19,6 +19,8 @@ struct Route {
   std::span<const Card> cards;  // those that it is to use
   liftblas_gpu_mode mode = LIFTBLAS_GPU_AUTO;
   Verify verify = Verify::off;
+  // On the card's holding the largest input. Unlike what the card does hold, this is the same on every run.
+  bool counts_on_keeping = false;
 };
 
 // Thrown on the worker for a call that turns out to be for the CPU.

@@ -13,6 +13,12 @@ Operand largest_input_of(const Call& call) {
   return has_own_b(call) && bytes_of(call, Operand::b) > bytes_of(call, Operand::a) ? Operand::b : Operand::a;
 }
 
+bool is_thin_product(const Call& call) {
+  const double all = bytes_of(call, Operand::a) + bytes_of(call, Operand::b) + bytes_of(call, Operand::c);
+  const double rest = all - bytes_of(call, largest_input_of(call));
+  return call.family == Family::gemm && rest < std::min(all / 16, 16e6);
+}
+
 OperandSet operands_to_hold(const Call& call, Index memory_bytes, Index least_bytes) {
   const Operand largest = largest_input_of(call);
   OperandSet held{};

@@ -7,6 +7,8 @@ namespace liftblas {
 
 // gemm's is its larger factor.
 Operand largest_input_of(const Call& call);
+// With that input on the card, so little crosses the bus that cutting it up would only cost launches.
+bool is_thin_product(const Call& call);
 
 // The largest input first, as far as half the memory goes. It depends on nothing else, so neither do the result's bits.
 OperandSet operands_to_hold(const Call& call, Index memory_bytes, Index least_bytes);

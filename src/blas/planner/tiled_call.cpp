@@ -53,7 +53,8 @@ Index held_bytes(const Call& call, Operand operand) {
 std::optional<TiledCall::Part> TiledCall::fit_part(const Call& call, const Rect& region, Engine& engine,
                                                    std::size_t device, DeviceBudget& budget, Memory& memory) {
   for (TilingLimits limits = budget.limits;;) {
-    const std::optional<Tiling> tiling = choose_tiling(call, region, limits, budget.speed);
+    const std::optional<Tiling> tiling =
+        memory.is_one_block ? in_one_block(call) : choose_tiling(call, region, limits, budget.speed);
     if (!tiling) return {};
     const Share share{call, region, *tiling, memory.held};
     const Index held = bytes_to_hold(call, memory.held);

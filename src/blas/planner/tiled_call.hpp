@@ -23,6 +23,7 @@ class TiledCall {
     OperandSet held{};
     ByOperand<std::optional<Store::Entry>> entries;
     OperandSet is_filled{};
+    bool is_one_block = false;
   };
 
   // Shares a call that has work among the engine's first devices by their speed, and takes their memory. A budget

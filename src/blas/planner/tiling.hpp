@@ -64,6 +64,12 @@ Rect region_between(const Call& call, double from, double to, Index granule);
 std::optional<Tiling> choose_tiling(const Call& call, const Rect& region, const TilingLimits& limits,
                                     const DeviceSpeed& speed);
 
+// For gemm.
+inline Tiling in_one_block(const Call& call) {
+  // The first panel is a quarter.
+  return {.keeps_band = false, .band = call.m, .block = call.n, .panel = 4 * call.k};
+}
+
 Traffic traffic_of(const Call& call, const Rect& region, const Tiling& tiling);
 
 }  // namespace liftblas

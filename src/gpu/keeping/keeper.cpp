@@ -24,11 +24,7 @@ DeviceMatrix on_card(const Store::Entry& entry, Type type) {
 
 Candidate::Verdict Candidate::compare_more(Run& run) {
   if (verdict_ != Verdict::pending) return verdict_;
-  const std::vector<Digest>& digests = on_host_->digests();
-  const Index compared = std::ssize(digests);
-  on_host_->advance(run);
-  if (!std::equal(digests.begin() + compared, digests.end(), on_card_->digests.begin() + compared))
-    return verdict_ = Verdict::different;
+  if (!on_host_->advance_along(run, on_card_->digests)) return verdict_ = Verdict::different;
   return verdict_ = on_host_->is_done() ? Verdict::same : Verdict::pending;
 }
 

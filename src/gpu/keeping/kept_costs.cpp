@@ -5,9 +5,9 @@
 namespace liftblas {
 namespace {
 
-// For each byte that the matrix spans, in small pages: a look at their protection; and arming them, with the faults of
-// one overwriting.
-constexpr double seconds_to_look = 0.9e-12, seconds_to_arm = 3e-10;
+// For each byte that the matrix spans, in small pages: a look at their protection; and arming them, with half the
+// faults of one overwriting, since most matrices are freed instead.
+constexpr double seconds_to_look = 0.9e-12, seconds_to_arm = 1.6e-10;
 constexpr double least_seconds_of_arming = 15e-3;
 
 double span_of(const HostBlock& matrix) { return to_double(matrix.ld) * to_double(matrix.cols * matrix.element_size); }

@@ -31,6 +31,15 @@ std::shared_ptr<const Contents> hash_of(Run& run, const HashKey& key, const Host
   return std::make_shared<Contents>(Contents{input.mask, std::move(hash.digests()), scan.all(), is_single(type)});
 }
 
+// It needs no scan, and ends at the first difference.
+bool still_holds(Run& run, const HashKey& key, const HostBlock& input, const Contents& contents) {
+  HostHash hash(input, key, nullptr);
+  while (!hash.is_done()) {
+    if (!hash.advance_along(run, contents.digests)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 Witness::Known& Witness::known_of(const HostBlock& input) {
@@ -70,28 +79,26 @@ std::shared_ptr<const Contents> Witness::contents_of(Run& run, const HashKey& ke
     if (watch == none && request.needs_tracking) throw Declined{Reason::cpu_faster};
   }
 
-  std::shared_ptr<const Contents> contents;
+  bool is_same = false;
   try {
     known.ends = ends_of(run, known.input);
-    contents = hash_of(run, key, known.input, type);
+    is_same = known.contents && still_holds(run, key, known.input, *known.contents);
+    report.has_changed = request.is_continued && known.contents && !is_same;
+    if (!is_same) {
+      known.contents.reset();
+      known.false_alarms = 0;
+    }
+    if (report.has_changed && request.needs_unchanged) throw Declined{Reason::cpu_faster};
+    if (!is_same || known.contents->is_single != is_single(type)) known.contents = hash_of(run, key, known.input, type);
   } catch (...) {
     tracker_.forget(watch);
     throw;
   }
-  const bool is_same = known.contents && known.contents->digests == contents->digests;
   if (has_lost_watch && is_same && known.uses_of_watch < least_uses_of_a_watch &&
       ++known.false_alarms >= most_false_alarms)
     report.why_untracked = "the program keeps writing to the matrix's pages";
-  if (!is_same) known.false_alarms = 0;
-  report.has_changed = request.is_continued && known.contents && !is_same;
-  // The store compares the pointers first.
-  if (!is_same || known.contents->is_single != contents->is_single) known.contents = contents;
   known.watch = watch;
   known.uses_of_watch = 0;
-  if (report.has_changed && request.needs_unchanged) {
-    tracker_.forget(std::exchange(known.watch, none));
-    throw Declined{Reason::cpu_faster};
-  }
   return known.contents;
 }
 
