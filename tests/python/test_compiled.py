@@ -15,7 +15,7 @@ EIGEN = {
     "householderQr": "dgeqrf",
     "SelfAdjointEigenSolver": "dsyev",
     "JacobiSVD": "dgesvd",
-    "ldlt": "",
+    "ldlt": "dgemv",
     "fullPivLu": "",
 }
 ARMADILLO = {

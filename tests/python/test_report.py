@@ -97,7 +97,7 @@ def test_without_a_gpu_it_gives_the_true_cause_and_an_estimate():
     assert 0 <= short["estimate"]["estimated_seconds_saved"] < short["cpu_seconds"]
     assert re.search("no NVIDIA driver|CUDA_VISIBLE_DEVICES|module is not installed", short["advice"])
     code = "b = np.tile(a, (6, 6)); c = b + 1; end = time.time() + 2.5\nwhile time.time() < end: b @ c"
-    long = report("time.sleep(0.6); " + code, **NO_GPU)
+    long = report("time.sleep(0.6); " + code, LIFTBLAS_KEEP="off", **NO_GPU)
     assert long["estimate"]["card"] == "H100" and "by the estimate, one H100 would save" in long["advice"]
     call = json.loads(run(TOOL, "--json", "explain", "dgemm", 1200, **NO_GPU).stdout)["estimate"]["gpu_seconds"]
     on_card = call * long["routines"]["dgemm"]["cpu_calls"]

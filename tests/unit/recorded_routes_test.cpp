@@ -14,9 +14,9 @@ namespace {
 
 // Slow hosts, and thin calls that gain little, miss more gains.
 std::size_t percent_near_best(const std::string& file) {
-  const std::map<std::string, std::size_t> lower{
-      {"level3/held-out/random", 80}, {"level3/random-avx2", 75}, {"level3/thin", 80},
-      {"level3/thin-two-cores", 70},  {"lapack/h200", 85},        {"lapack/quiet", 85}};
+  const std::map<std::string, std::size_t> lower{{"held-out/random", 80}, {"level3/random-avx2", 75},
+                                                 {"level3/thin", 80},     {"level3/thin-two-cores", 70},
+                                                 {"lapack/h200", 85},     {"lapack/quiet", 85}};
   const auto found =
       std::ranges::find_if(lower, [&](const auto& entry) { return file.ends_with(entry.first + ".tsv"); });
   return found == lower.end() ? 90 : found->second;
@@ -46,7 +46,7 @@ TEST_P(RecordedRoutes, AreNeverSlowerThanTheCpuAndMostlyNearTheBest) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(HeldOutOfTheFit, RecordedRoutes, ::testing::Values("level3/held-out"));
+INSTANTIATE_TEST_SUITE_P(HeldOutOfTheFit, RecordedRoutes, ::testing::Values("level3/held-out", "lapack/held-out"));
 INSTANTIATE_TEST_SUITE_P(Fitted, RecordedRoutes, ::testing::Values("level3", "lapack"));
 
 }  // namespace

@@ -195,7 +195,10 @@ TEST_P(Verifying, RaisesNoFalseAlarm) {
 TEST_P(SimulatedVerifying, CatchesOneWrongElementAndRepairsIt) {
   Random random(8);
   for (const Routine routine : all_routines) {
-    Rig gpu(verifying(real_blocks()));
+    RigOptions options = verifying(real_blocks());
+    // Or the next computation would be a hash.
+    options.settings.keep = KeepMode::off;
+    Rig gpu(options);
     Problem problem(random_call(random, routine, 60), random());
     ASSERT_EQ(run(gpu, problem.call()), Reason::always);
     problem.reset();
