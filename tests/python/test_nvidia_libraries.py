@@ -26,7 +26,9 @@ def toolkit(version):
     if version is None:
         return {"PATH": ""}
     root = Path("toolkit").resolve()
-    libraries = [f"lib64/lib{name}" for name in ("cudart.so", "cudart_static.a", "cublas.so", "cusolver.so", "nvrtc.so")]
+    libraries = [
+        f"lib64/lib{name}" for name in ("cudart.so", "cudart_static.a", "cublas.so", "cusolver.so", "nvrtc.so")
+    ]
     for file in ("bin/nvcc", "include/cuda_runtime.h", "include/cublas_v2.h", *libraries):
         (root / file).parent.mkdir(parents=True, exist_ok=True)
         (root / file).touch(0o755)
