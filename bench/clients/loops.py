@@ -1,65 +1,57 @@
-"""Times a call of NumPy's in a loop. Each argument names a case and its numbers: changing-8000-10."""
+"""For each line of input, such as steady-8000, runs that loop for 0.1 s more, and prints a call's mean time."""
 
-import statistics
+import itertools
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-
-
-def times(work: Callable[[int], Any], seconds: float) -> list[float]:
-    samples: list[float] = []
-    end = time.perf_counter() + seconds
-    while (start := time.perf_counter()) < end or len(samples) < 4:
-        work(len(samples))
-        samples.append(time.perf_counter() - start)
-    return samples
 
 
 def matrix(order: int) -> Any:
     return np.random.default_rng(order).random((order, order))
 
 
-def steady(order: int, columns: int = 1) -> float:
-    """The mean, once the loop has run for a while."""
+def steady(order: int, columns: int = 1) -> Iterator[None]:
     a = matrix(order)
     x = a[0].copy() if columns == 1 else a[:, :columns].copy()
-    times(lambda _: a @ x, 1.5)
-    assert np.allclose((a @ x).sum(axis=0), a.sum(axis=0) @ x)
-    return statistics.mean(times(lambda _: a @ x, 0.4))
+    first = np.einsum("j,j...", a[0], x).flat[0]
+    while True:
+        yield
+        assert abs((a @ x).flat[0] - first) < 1e-10 * first
 
 
-def changing(order: int, period: int) -> float:
-    """The mean of the whole loop. The change is of one element, which is the hardest to notice."""
+def changing(order: int, period: int) -> Iterator[None]:
+    """The change is of one element, which is the hardest to notice."""
     a = matrix(order)
-    x = a[0].copy()
-
-    def step(count: int) -> None:
+    x, row = a[0].copy(), a[order // 3]
+    for count in itertools.count():
+        yield
         if count % period == 0:
-            a[order // 3, 5] += 1
-        assert np.isclose((a @ x)[order // 3], (a[order // 3] * x).sum(), rtol=1e-10)
-
-    return statistics.mean(times(step, 2))
+            row[5] += 1
+        assert abs((a @ x)[order // 3] - (row * x).sum()) < 1e-10 * order
 
 
-def fresh(name: str, order: int) -> float:
+def fresh(name: str, order: int) -> Iterator[None]:
     """No operand comes twice."""
     a, b = matrix(order), matrix(order).T.copy()
-    call: Callable[[Any, Any], Any] = {"product": np.matmul, "solve": np.linalg.solve}[name]
-
-    def step(_: int) -> None:
+    while True:
+        yield
         a[0] += 1e-3
         b[0] += 1e-3
-        call(a, b)
-
-    times(step, 0.6)
-    return statistics.median(times(step, 0.6))
+        a @ b if name == "product" else np.linalg.solve(a, b[0])
 
 
-CASES: dict[str, Callable[..., float]] = {"steady": steady, "changing": changing, "fresh": fresh}
+CASES: dict[str, Callable[..., Iterator[None]]] = {"steady": steady, "changing": changing, "fresh": fresh}
 
-for text in sys.argv[1:]:
-    case, *arguments = (int(word) if word.isdigit() else word for word in text.split("-"))
-    print(f"{text}\t{CASES[str(case)](*arguments):.4g}", flush=True)
+for text, turns in itertools.groupby(sys.stdin):
+    case, *arguments = (int(word) if word.isdigit() else word for word in text.strip().split("-"))
+    loop = CASES[str(case)](*arguments)
+    next(loop)
+    for _ in turns:
+        start, calls = time.perf_counter(), 0
+        while (seconds := time.perf_counter() - start) < 0.1:
+            next(loop)
+            calls += 1
+        print(seconds / calls, flush=True)
