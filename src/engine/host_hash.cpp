@@ -30,7 +30,8 @@ void add_words(const std::byte* data, const std::uint32_t* key, Index words, Dig
 #pragma GCC unroll 4
     for (Index sum = 0; sum < 4; ++sum) {
       const std::uint32_t* const keys = key + done + sum * hash_key_shift;
-      sums[sum] += _mm256_mul_epu32(even, eight_words(keys)) + _mm256_mul_epu32(odd, eight_words(keys + 1));
+      sums[sum] = _mm256_add_epi64(sums[sum], _mm256_mul_epu32(even, eight_words(keys)));
+      sums[sum] = _mm256_add_epi64(sums[sum], _mm256_mul_epu32(odd, eight_words(keys + 1)));
     }
   }
   for (Index sum = 0; sum < 4; ++sum) {

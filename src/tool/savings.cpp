@@ -24,6 +24,14 @@ double presumed_cpu_seconds(const Ledger::Entry& entry) {
                                                  : entry.cpu_estimate * multiple_of_first(entry, entry.gpu);
 }
 
+// Of a call, where a loop ran on the CPU until its matrix was kept.
+std::optional<double> seconds_before_keeping(const Ledger::Entry& entry) {
+  const bool has_begun_on_cpu = entry.scope == Ledger::Scope::one_shape && entry.cpu.calls >= 3 &&
+                                entry.counted_on[0] + entry.counted_on[1] > 0 &&
+                                (entry.cpu_reason == Reason::cpu_faster || entry.cpu_reason == Reason::start_up);
+  return has_begun_on_cpu ? std::optional(entry.cpu.seconds / static_cast<double>(entry.cpu.calls)) : std::nullopt;
+}
+
 // Factors on the estimates for the calls that ran on the GPU.
 class CpuCorrections {
  public:
@@ -40,7 +48,8 @@ class CpuCorrections {
     for (const Ledger::Entry& entry : entries) {
       const double seconds = std::exchange(by_routine[entry.routine.data()], 0);
       if (all < least_seconds_to_measure || seconds < least_share_to_measure * all) continue;
-      const std::optional<double> factor = measured_over_estimate(entry);
+      const std::optional<double> own = seconds_before_keeping(entry);
+      const std::optional<double> factor = own ? *own / entry.cpu_estimate : measured_over_estimate(entry);
       if (!factor) continue;
       factors_[entry.routine.data()] = *factor;
       measured += seconds;
@@ -51,6 +60,8 @@ class CpuCorrections {
 
   [[nodiscard]] bool is_measured() const { return !factors_.empty(); }
   [[nodiscard]] double cpu_seconds(const Ledger::Entry& entry) const {
+    if (const std::optional<double> each = seconds_before_keeping(entry))
+      return *each * static_cast<double>(entry.gpu.calls);
     const auto own = factors_.find(entry.routine.data());
     const double factor = entry.cpu_estimate == 0 ? 1 : own == factors_.end() ? mean_ : own->second;
     return factor * presumed_cpu_seconds(entry);

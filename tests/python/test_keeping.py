@@ -86,6 +86,17 @@ def test_a_loop_takes_the_same_routes_and_bits_whether_or_not_its_matrix_is_give
     assert [fields(done, "dgemv", "by").count(None) for done in (steady, paused)] == [1, 2]
 
 
+@simulated
+@pytest.mark.usefixtures("tracking")
+def test_the_report_takes_a_loops_cpu_time_from_its_first_calls():
+    code = "import numpy as np\nrandom = np.random\n" + LOOP.replace("PAUSE", "pass")
+    command = [TOOL, "run", "--summary", "--json", sys.executable, "-c", code]
+    report = json.loads(run(*command, LIFTBLAS_SIM_DELAY=-1, **EAGER).stderr)
+    gemv = report["routines"]["dgemv"]
+    saved = gemv["cpu_seconds"] / gemv["cpu_calls"] * gemv["gpu_calls"] - gemv["gpu_seconds"]
+    assert report["cpu_speed_measured"] and report["estimated_seconds_saved"] == pytest.approx(saved, abs=0.01)
+
+
 @pytest.mark.usefixtures("tracking")
 def test_freed_and_resized_arrays_are_never_stale():
     done = run_python(

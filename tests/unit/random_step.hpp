@@ -10,6 +10,11 @@ namespace liftblas::testing {
 
 inline constexpr Index most_operands = 6;
 
+template <class Field, class Fields>
+concept DrawnBy = requires(Fields& fields, Field& field) {
+  fields.draw(field);
+};
+
 // Each operand lies at the start of a slot of its own, and each size is one of the two given.
 struct StepFields {
   Random& random;
@@ -35,8 +40,7 @@ struct StepFields {
     field.ld = field.rows + any_of({0, 3});
   }
 
-  template <class Field>
-  requires requires(StepFields& fields, Field& field) { fields.draw(field); }
+  template <DrawnBy<StepFields> Field>
   operator Field() {
     Field field{};
     draw(field);
