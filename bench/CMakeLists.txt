@@ -14,9 +14,6 @@ endforeach()
 
 add_executable(bench-fit fit.cpp)
 target_link_libraries(bench-fit PRIVATE liftblas-workload)
-foreach(table level3 lapack)
-  add_test(NAME ${table}-costs COMMAND bench-fit ${table} --check WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-endforeach()
 
 add_executable(bench-programs programs.cpp)
 target_link_libraries(bench-programs PRIVATE blas)

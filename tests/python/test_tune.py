@@ -34,9 +34,11 @@ def test_tune_stores_a_profile_that_the_router_uses_unless_it_is_unfit():
         return run(SCENARIO, "multiply", 300, LIFTBLAS_GPU="eager", LIFTBLAS_LOG="calls").stderr
 
     plain = estimate().split("cpu_estimate")[1]
-    profile = Path(tool("tune", LIFTBLAS_SIM_DELAY=0)["profile"])
+    tuned = tool("tune", LIFTBLAS_SIM_DELAY=0)
+    profile = Path(tuned["profile"])
     assert os.listdir(profile.parent) == ["profile"] and plain not in estimate()
     text = profile.read_text()
+    expect_lapacks_speeds_which_a_profile_may_lack(tuned)
     for damaged, reason in (
         (text[:-9], "damaged"),
         (text.replace("processor = ", "processor = an old "), "another processor"),
@@ -48,12 +50,11 @@ def test_tune_stores_a_profile_that_the_router_uses_unless_it_is_unfit():
     assert "another card" in problems()
 
 
-def test_tune_measures_lapack_and_a_profile_may_lack_that():
+def expect_lapacks_speeds_which_a_profile_may_lack(tuned):
     def estimates():
         explained = tool("explain", "dgetrf", 4096)
         return explained["cpu_seconds"], explained["gpu_seconds"]
 
-    tuned = tool("tune", LIFTBLAS_SIM_DELAY=0)
     expect_released("tune", keys_of(tuned))
     assert tuned["cpu_lapack_speed"] != 1 and tuned["card_lapack_speed"] != 1
     profile = Path(tuned["profile"])

@@ -1,7 +1,6 @@
 #include "cuda/module/level3.hpp"
 
 #include <algorithm>
-#include <array>
 #include <climits>
 #include <initializer_list>
 #include <type_traits>
@@ -96,10 +95,9 @@ cublasStatus_t run_level2_as(cublasHandle_t handle, const liftblas_operation& op
   switch (operation.kernel) {
     case LIFTBLAS_KERNEL_GEMM:
       return gemv(handle, trans, is_plain ? m : k, is_plain ? k : m, &alpha, a, lda, x, 1, &beta, y, 1);
-    case LIFTBLAS_KERNEL_SYMM:
-    case LIFTBLAS_KERNEL_HEMM:
-      return std::array{symv, hemv}[operation.kernel == LIFTBLAS_KERNEL_HEMM ? 1 : 0](handle, uplo, m, &alpha, a, lda,
-                                                                                      x, 1, &beta, y, 1);
+    // NOLINTNEXTLINE(bugprone-branch-clone): they differ for complex numbers
+    case LIFTBLAS_KERNEL_SYMM: return symv(handle, uplo, m, &alpha, a, lda, x, 1, &beta, y, 1);
+    case LIFTBLAS_KERNEL_HEMM: return hemv(handle, uplo, m, &alpha, a, lda, x, 1, &beta, y, 1);
     case LIFTBLAS_KERNEL_TRMM: return trmv(handle, uplo, trans, diag, m, a, lda, y, 1);
     default: return trsv(handle, uplo, trans, diag, m, a, lda, y, 1);
   }
