@@ -13,16 +13,28 @@ constexpr bool is_error_handler(std::string_view name) { return name == "xerbla_
 // Fortran compilers differ in how they do that.
 constexpr bool returns_complex(std::string_view name) { return name.ends_with("dotc_") || name.ends_with("dotu_"); }
 
+struct BareName {
+  std::string_view name;
+  bool is_cblas;
+};
+
+// dgemm, for dgemm_ or cblas_dgemm; empty for any other form.
+constexpr BareName bare_name_of(std::string_view symbol) {
+  constexpr std::string_view prefix = "cblas_";
+  const bool is_cblas = symbol.starts_with(prefix);
+  if (!is_cblas && !symbol.ends_with('_')) return {};
+  is_cblas ? symbol.remove_prefix(prefix.size()) : symbol.remove_suffix(1);
+  return {symbol, is_cblas};
+}
+
 struct Level3Symbol {
   Routine routine;
   bool is_cblas;
 };
 
-// `name` is undecorated: dgemm_ or cblas_dgemm.
-constexpr std::optional<Level3Symbol> level3_symbol(std::string_view name) {
-  const bool is_cblas = name.starts_with("cblas_");
-  if (!is_cblas && !name.ends_with('_')) return {};
-  is_cblas ? name.remove_prefix(std::string_view("cblas_").size()) : name.remove_suffix(1);
+// `symbol` is undecorated: dgemm_ or cblas_dgemm.
+constexpr std::optional<Level3Symbol> level3_symbol(std::string_view symbol) {
+  auto [name, is_cblas] = bare_name_of(symbol);
   const std::size_t type = name.empty() ? std::string_view::npos : std::string_view("sdcz").find(name.front());
   if (type == std::string_view::npos) return {};
   name.remove_prefix(1);
@@ -41,11 +53,9 @@ struct Level2Symbol {
   bool is_cblas;
 };
 
-// `name` is undecorated: dgemv_ or cblas_dgemv.
-constexpr std::optional<Level2Symbol> level2_symbol(std::string_view name) {
-  const bool is_cblas = name.starts_with("cblas_");
-  if (!is_cblas && !name.ends_with('_')) return {};
-  is_cblas ? name.remove_prefix(std::string_view("cblas_").size()) : name.remove_suffix(1);
+// `symbol` is undecorated: dgemv_ or cblas_dgemv.
+constexpr std::optional<Level2Symbol> level2_symbol(std::string_view symbol) {
+  const auto [name, is_cblas] = bare_name_of(symbol);
   for (const Routine routine : level2_routines) {
     if (name == level2_name_of(routine.family, routine.type).letters.data()) return Level2Symbol{routine, is_cblas};
   }

@@ -7,6 +7,8 @@
 #include <optional>
 #include <string_view>
 
+#include "blas/symbols.hpp"
+
 namespace liftblas {
 
 struct VectorRoutine {
@@ -95,15 +97,14 @@ struct VectorSymbol {
   bool is_cblas;
 };
 
-// `name` is undecorated: dger_, cblas_dger or cblas_zdotc_sub.
-constexpr std::optional<VectorSymbol> vector_symbol(std::string_view name) {
-  const bool is_cblas = name.starts_with("cblas_");
-  if (is_cblas) name.remove_prefix(std::string_view("cblas_").size());
+// `symbol` is undecorated: dger_, cblas_dger or cblas_zdotc_sub.
+constexpr std::optional<VectorSymbol> vector_symbol(std::string_view symbol) {
+  auto [name, is_cblas] = bare_name_of(symbol);
   // Only this form of a complex dot product has one way of giving its result.
-  const bool is_complex_dot = name.find("dotc") == 1 || name.find("dotu") == 1;
-  const std::string_view ending = is_complex_dot ? "_sub" : is_cblas ? "" : "_";
-  if (!name.ends_with(ending) || (is_complex_dot && !is_cblas)) return {};
-  name.remove_suffix(ending.size());
+  if (constexpr std::string_view ending = "_sub"; name.find("dotc") == 1 || name.find("dotu") == 1) {
+    if (!is_cblas || !name.ends_with(ending)) return {};
+    name.remove_suffix(ending.size());
+  }
   const VectorRoutine* const routine = vector_routine_named(name);
   if (routine == nullptr) return {};
   return VectorSymbol{static_cast<std::size_t>(routine - vector_routines.data()), is_cblas};

@@ -45,11 +45,11 @@ void estimate(Ledger::Entry& entry, const Operation& operation, const Host& host
   entry.blas_threads = host.blas_threads;
   entry.is_tuned_blas = host.is_tuned_blas;
   if (entry.is_held_back || operation.objection()) return;
+  const std::optional<HostBlock> input = operation.largest_input();
   for (std::size_t index = 0; index < known_cards.size(); ++index) {
     const Card card = describe_card(known_cards[index]);
     const Decision decision = decide(operation, {host, {&card, 1}}, {.has_started = true});
     if (means_gpu(decision.reason)) entry.seconds_on_known_cards[index] = static_cast<float>(decision.gpu_seconds);
-    const std::optional<HostBlock> input = operation.largest_input();
     if (!input || bytes_of(*input) < least_kept_bytes) continue;
     for (const Proof proof : {Proof::hash, Proof::tracking}) {
       const Decision kept = decide(KeptCosts(operation, proof), {host, {&card, 1}}, {.has_started = true});

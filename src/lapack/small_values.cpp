@@ -6,6 +6,7 @@ namespace {
 // In roundings of the least scale. The errors that they are compared with are bounds, ten times the usual ones or more.
 constexpr double good_error = 8;
 constexpr double tolerable_error = 100;
+constexpr double wide_gap = 1e4;
 
 // The least and the largest of the `most` largest sizes that are not zero, and how many there are.
 struct Extremes {
@@ -95,8 +96,10 @@ void SmallValues::plan(Range found, double error) {
   if (small.begin > found.begin) least_left = std::min(least_left, size_at(small.begin - 1));
   if (small.end < found.end) least_left = std::min(least_left, size_at(small.end));
   lasting_error_ += error / least_left * error;
-  // Values as small as the least scale are to be expected among those that cannot be told from zero yet.
-  are_lost_ = lasting_error_ > negligible_ * grading_.least_scale && has_any_below(error);
+  // Values as small as the least scale are to be expected among those that cannot be told from zero yet. Not so below
+  // a wide gap, as a penalty makes: the next pass shows them.
+  const bool has_gap = least_left > wide_gap * std::max({size_at(small.begin), size_at(small.end - 1), error});
+  are_lost_ = !has_gap && lasting_error_ > negligible_ * grading_.least_scale && has_any_below(error);
   if (!are_lost_) next_ = small;
 }
 

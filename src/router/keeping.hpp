@@ -34,6 +34,10 @@ struct KeepingReport {
 
 inline Index bytes_of(const HostBlock& matrix) { return whole(matrix).area() * matrix.element_size; }
 
+inline Index referenced_bytes_of(const HostBlock& matrix) {
+  return bytes_of(matrix) / (matrix.mask.part == Uplo::full ? 1 : 2);
+}
+
 inline const std::byte* end_of(const HostBlock& matrix) { return matrix.at(matrix.rows, matrix.cols - 1); }
 
 inline Pages pages_of(const HostBlock& matrix) { return Pages::within(matrix.data, end_of(matrix)); }

@@ -299,6 +299,27 @@ def svd(trial, a):
     )
 
 
+def distance_to_rank(a, rank):
+    """A bound on the next singular value. LAPACK's own can be its rounding errors, many times larger."""
+    rest = a.astype(np.result_type(a, np.longdouble))
+    for _ in range(rank):
+        row, col = np.unravel_index(np.abs(rest).argmax(), rest.shape)
+        rest -= np.outer(rest[:, col], rest[row] / (rest[row, col] or 1))
+    return float(np.sqrt((np.abs(rest) ** 2).sum()))
+
+
+def require_like_rank(trial, a, rank, lapacks_rank, cutoff):
+    least, most = sorted((rank, lapacks_rank))
+    values = by_dqds(trial, a)
+
+    def are_at_cutoff(disputed):
+        return np.abs(disputed / values[0] - cutoff).max() < 30 * trial.epsilon
+
+    assert are_at_cutoff(values[least:most]) or are_at_cutoff(
+        np.minimum(values[least:most], distance_to_rank(a, least))
+    ), f"rank {rank} for LAPACK's {lapacks_rank}"
+
+
 @check("gelsd", takes="any")
 def least_squares(trial, a):
     rows, cols = a.shape
@@ -315,11 +336,9 @@ def least_squares(trial, a):
     require_within_bar(trial, s, lambda by: solve(by)[1], lambda: by_dqds(trial, a))
     if not trial.took_gpu:
         return
-    reference, values, lapacks_rank, _ = solve(1)
+    reference, _, lapacks_rank, _ = solve(1)
     if rank != lapacks_rank:
-        disputed = by_dqds(trial, a)[min(rank, lapacks_rank) : max(rank, lapacks_rank)] / values[0]
-        assert np.abs(disputed - cutoff).max() < 30 * trial.epsilon, f"rank {rank} for LAPACK's {lapacks_rank}"
-        return
+        return require_like_rank(trial, a, rank, lapacks_rank, cutoff)
 
     def size(solution):
         """In the units of the columns."""

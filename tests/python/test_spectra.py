@@ -65,10 +65,12 @@ assert all(np.allclose(*pair, rtol=0, atol=1e-10) for pair in zip(ours, outputs(
 
 
 def test_a_string_held_by_a_penalty_keeps_its_lowest_mode():
-    lifted("""n = 300
+    done = lifted("""n = 300
 a = 2 * np.eye(n) - np.eye(n, k=1) - np.eye(n, k=-1)
 a[0, 0] = a[-1, -1] = 1e12
-assert abs(la.eigh(a)[0][0] / (4 * np.sin(np.pi / (2 * n - 2)) ** 2) - 1) < 1e-8""")
+for least in la.eigh(a)[0][0], la.svd(a)[1][-1]:
+    assert abs(least / (4 * np.sin(np.pi / (2 * n - 2)) ** 2) - 1) < 1e-8""")
+    assert routes(done, "dsyevr") + routes(done, "dgesdd") == ["gpu always"] * 2
 
 
 def test_features_in_unlike_units_keep_their_small_values_also_in_a_pencil():

@@ -112,7 +112,7 @@ std::optional<Candidate> Keeper::find(Script& script, const HostBlock& input, Sc
 }
 
 void Keeper::note_use(const HostBlock& input) const {
-  report_->kept_bytes += bytes_of(input) / (input.mask.part == Uplo::full ? 1 : 2);
+  report_->kept_bytes += referenced_bytes_of(input);
   report_->proof = std::max(report_->proof, Proof::hash);
 }
 

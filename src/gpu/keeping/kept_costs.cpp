@@ -14,7 +14,7 @@ double span_of(const HostBlock& matrix) { return to_double(matrix.ld) * to_doubl
 
 }  // namespace
 
-double KeptCosts::bytes() const { return to_double(bytes_of(input_)) / (input_.mask.part == Uplo::full ? 1 : 2); }
+double KeptCosts::bytes() const { return to_double(referenced_bytes_of(input_)); }
 
 // Reading is a little faster than copying, and must wake the threads too.
 double KeptCosts::hashing_seconds(const Host& host) const { return 1e-4 + bytes() / (1.1 * copy_rate(host)); }
