@@ -35,6 +35,7 @@ std::vector<std::string> sweep() {
   const Host host = describe_host(read_processor(), cpu_library().blas, thread_limit(cpu_library().blas));
   for (std::size_t row = 0; row < lapack::offloaded_rows; ++row) {
     const lapack::Symbol symbol{row, Type::d};
+    if (!symbol.exists() || symbol.is_of_r()) continue;
     for (const Index order : {32, 64, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048, 4096}) {
       const lapack::Arguments square = make_lapack_call(symbol, std::array{order});
       if (lapack::LapackCall(square).cpu_seconds(host) > 0.05) break;

@@ -120,12 +120,12 @@ if(NOT LIFTBLAS_TEST_PYTHON OR NOT TARGET liftblas)
   return()
 endif()
 set(variables LIFTBLAS_TEST_BUILD=${PROJECT_BINARY_DIR} PYTHONDONTWRITEBYTECODE=1)
-foreach(name package wheels tool tune server launchers children binding install nvidia_libraries demo supplied spectra same_answer host_memory everyday transposing report surprises
+foreach(name package wheels tool tune server launchers children binding install nvidia_libraries demo supplied spectra schur_and_pivots same_answer host_memory everyday transposing report surprises
     keeping trampoline compiled emulation compatibility)
   set(command ${LIFTBLAS_TEST_PYTHON} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${name}.py)
   add_test(NAME ${name} COMMAND ${command})
   set_tests_properties(${name} PROPERTIES LABELS python ENVIRONMENT "${variables}")
-  if(name MATCHES "wheels|tool|tune|server|spectra|same_answer|everyday|emulation|keeping")
+  if(name MATCHES "wheels|tool|tune|server|spectra|schur|same_answer|everyday|emulation|keeping")
     add_test(NAME gpu-${name} COMMAND ${command})
     set_tests_properties(gpu-${name} PROPERTIES
       LABELS gpu ENVIRONMENT "${variables};LIFTBLAS_TEST_DEVICE=gpu" SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu)

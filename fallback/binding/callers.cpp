@@ -139,7 +139,7 @@ const CpuBlas* blas_holding(void* function, NameScheme scheme) {
 const CpuBlas* blas_under_lapack(void* function, NameScheme scheme) {
   const SignalBlock signal_block;
   const std::optional<LoadedObject> lapack = object_holding(function);
-  const Width width = lapack ? width_of_lapack(*lapack, scheme) : Width::unclear;
+  const Width width = !lapack ? Width::unclear : scheme.is_r(*lapack) ? Width::lp64 : width_of_lapack(*lapack, scheme);
   const std::optional<LoadedObject> blas = width == Width::unclear ? std::nullopt : blas_object_under(*lapack, scheme);
   if (!blas) return nullptr;
   const bool is_ilp64 = width == Width::ilp64;
@@ -171,6 +171,7 @@ bool has_usual_reals(void* function, NameScheme scheme, Type type, bool is_lapac
   if (!object) return false;
   // The proof of its integers' width, by ddot, was one of this too.
   if (type == Type::d && scheme.is_blas(*object)) return true;
+  if (scheme.is_r(*object)) return true;
   const auto routine = [&](std::string_view name) {
     const char letter = letter_of(type);
     return object->find(scheme.decorated(NameScheme{{&letter, 1}, "_"}.decorated(name).data()).data());

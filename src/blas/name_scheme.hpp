@@ -43,6 +43,9 @@ struct NameScheme {
   [[nodiscard]] bool is_lapack(const LoadedObject& object) const {
     return defines(object, {"dgetrf_", "dpotrf_", "dgeqrf_"});
   }
+  [[nodiscard]] bool is_r(const LoadedObject& object) const {
+    return defines(object, {"dqrdc2_", "dqrls_", "Rf_error"});
+  }
 
  private:
   [[nodiscard]] bool defines(const LoadedObject& object, const std::array<const char*, 3>& marks) const {

@@ -86,7 +86,7 @@ void* time_watched(void* function, const Arguments& call, const void* caller) {
       decision.belongs_to_gpu ? routine.stand_in_for_gpu(cpu_lapack) : cpu_lapack();
     });
     if (is_done_by_cpu) return;
-    routine.finish();
+    routine.finish(run_own);
     answer_as_query(binding.function, call);
   });
   return finished();

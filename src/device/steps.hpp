@@ -59,6 +59,7 @@ struct Traits {
 };
 
 inline bool is_valid(Op op) { return op == Op::none || op == Op::transpose || op == Op::adjoint; }
+inline bool is_flip(Op op) { return op == Op::transpose || op == Op::adjoint; }
 inline bool is_valid(Side side) { return side == Side::left || side == Side::right; }
 inline bool is_valid(Uplo uplo) { return uplo == Uplo::lower || uplo == Uplo::upper; }
 
@@ -99,13 +100,16 @@ struct Convert {
   }
 };
 
-// Makes `a` Hermitian, from one triangle or from the mean of both.
+// Makes `a` equal to op(a), from one triangle or from the mean of both.
 struct Mirror {
   static constexpr Traits traits{"mirror", Needs::nothing};
   Uplo source;
   Matrix a;
+  Op op = Op::adjoint;
 
-  [[nodiscard]] bool is_well_formed() const { return (is_valid(source) || source == Uplo::full) && a.rows == a.cols; }
+  [[nodiscard]] bool is_well_formed() const {
+    return (is_valid(source) || source == Uplo::full) && a.rows == a.cols && is_flip(op);
+  }
   [[nodiscard]] auto operands(Type /*type*/) const { return std::array{Operand{updated, a, {source}}}; }
 };
 
@@ -167,6 +171,83 @@ struct Scale {
   [[nodiscard]] bool is_well_formed() const { return is_valid(side); }
   [[nodiscard]] auto operands(Type /*type*/) const {
     return std::array{Operand{updated, a}, vector(read, numbers, factors, side == Side::left ? a.rows : a.cols)};
+  }
+};
+
+// b = T a + beta b, or from the right a T + beta b, for a tridiagonal T. `bands` has three columns: T's elements below
+// its diagonal, on it and above it. The matrices do not overlap.
+struct Lagtm {
+  static constexpr Traits traits{"lagtm", Needs::nothing};
+  Side side;
+  void* bands;
+  Matrix a, b;
+  double beta;
+
+  [[nodiscard]] bool is_well_formed() const { return is_valid(side) && b.is(a.rows, a.cols); }
+  [[nodiscard]] auto operands(Type /*type*/) const {
+    return std::array{Operand{beta == 0 ? written : updated, b}, Operand{read, a},
+                      vector(read, numbers, bands, side == Side::left ? a.rows : a.cols, 3)};
+  }
+};
+
+// Solves z D - D z = a, where D has the eigenvalues `values`, laid out as by Geev, in a real type with a block for each
+// pair. What would not be under a sixteenth, as on the diagonal, is zero instead. The matrices do not overlap.
+struct Gaps {
+  static constexpr Traits traits{"gaps", Needs::nothing};
+  Matrix a;
+  void* values;
+  Matrix z;
+
+  [[nodiscard]] bool is_well_formed() const { return a.rows == a.cols && z.is(a.rows, a.rows); }
+  [[nodiscard]] auto operands(Type type) const {
+    return std::array{Operand{written, z}, Operand{read, a},
+                      vector(read, numbers, values, a.rows, is_complex(type) ? 1 : 2)};
+  }
+};
+
+// c becomes the X of a^H X + X b = c, without scaling. In a real type, a number other than zero just below the diagonal
+// of `a` or `b` makes a block.
+struct Trsyl {
+  static constexpr Traits traits{"trsyl", Needs::nothing};
+  Matrix a, b, c;
+
+  [[nodiscard]] bool is_well_formed() const { return a.is(c.rows, c.rows) && b.is(c.cols, c.cols); }
+  [[nodiscard]] auto operands(Type /*type*/) const {
+    return std::array{Operand{updated, c}, Operand{read, a, {Uplo::upper}}, Operand{read, b, {Uplo::upper}}};
+  }
+};
+
+// The first columns of Bunch and Kaufman's L D op(L) = `a`, which is whole: all of `panel`'s, or all but one. They are
+// as sytrf leaves a lower triangle. What is left is a - l op(w), with the rows still in a's order. `state` gets the
+// count of columns and then their pivots, and the rest of it is scratch.
+struct Lasyf {
+  static constexpr Traits traits{"lasyf", Needs::nothing};
+  Op op;
+  Matrix a, panel;
+  void *l, *w, *state;
+
+  [[nodiscard]] Index state_length() const { return 1 + panel.cols + 2 * a.rows; }
+  [[nodiscard]] bool is_well_formed() const {
+    return is_flip(op) && a.is(panel.rows, panel.rows) && a.rows <= INT32_MAX && 2 <= panel.cols && panel.cols <= 1024;
+  }
+  [[nodiscard]] auto operands(Type /*type*/) const {
+    const auto packed = [&](void* data) { return vector(written, numbers, data, panel.rows, panel.cols); };
+    const Index length = is_well_formed() ? state_length() : 0;
+    return std::array{Operand{written, panel}, Operand{read, a}, packed(l), packed(w),
+                      vector(written, indices, state, length)};
+  }
+};
+
+// Applies each swap of sytrf's lower triangle to the columns before it. A block's second pivot is 0, and any that is
+// out of range is ignored.
+struct Syconv {
+  static constexpr Traits traits{"syconv", Needs::nothing};
+  Matrix a;
+  void* pivots;
+
+  [[nodiscard]] bool is_well_formed() const { return a.rows == a.cols; }
+  [[nodiscard]] auto operands(Type /*type*/) const {
+    return std::array{Operand{updated, a}, vector(read, indices, pivots, a.rows)};
   }
 };
 
@@ -300,7 +381,7 @@ struct Geev {
   }
 };
 
-using All = std::tuple<Set, Copy, Convert, Mirror, Norms, Swap, Hash, Scale, Getrf, Potrf, Pstf2, Geqrf, Orgqr, Ormqr,
-                       Syevd, Gesvd, Gesvdp, Geev>;
+using All = std::tuple<Set, Copy, Convert, Mirror, Norms, Swap, Hash, Scale, Lagtm, Gaps, Trsyl, Lasyf, Syconv, Getrf,
+                       Potrf, Pstf2, Geqrf, Orgqr, Ormqr, Syevd, Gesvd, Gesvdp, Geev>;
 
 }  // namespace liftblas::steps

@@ -21,6 +21,9 @@ struct RunOptions {
   bool has_waiters = false;  // other callers want the card too
   // Has the waiting caller run it. Its signals wait meanwhile, and its BLAS and LAPACK calls stay on the CPU.
   std::function<void(FunctionRef<void()>)> on_callers_thread;
+  // Likewise for code of the program's own, which runs as a signal handler would. The job may be cancelled meanwhile,
+  // so the function must own all that it uses.
+  std::function<void(std::function<void()>)> call_back;
   Keeper* keeper = nullptr;
 };
 

@@ -70,6 +70,7 @@ std::optional<Reason> Gpu::run(const std::shared_ptr<Plan>& plan, SelfTest test,
         run_options(std::min(shared_among(recent_callers, host).copy_threads, most_copy_threads(host)));
     options.has_waiters = recent_callers > 1;
     options.on_callers_thread = [&own](FunctionRef<void()> step) { own.run_on_caller(step); };
+    options.call_back = [&own](std::function<void()> function) { own.call_back(std::move(function)); };
     if (!passes(test, own, options)) return Reason::no_gpu;
     if (!plan) return {};
     keeper_.begin(request, own.keeping);

@@ -98,6 +98,7 @@ class Gpu {
   std::optional<Reason> wait_in_queue(const std::shared_ptr<Job>& job, double timeout, SignalBlock& signal_block);
   std::optional<Reason> wait_for_worker(Job& job, SignalBlock& signal_block);
   void run_host_step(Job& job);
+  std::optional<Reason> step_aside(Job& job, FunctionRef<void()> run_program);
   std::optional<Reason> reason_to_leave();
   void wait_until_untouched(const Access& access);
 

@@ -18,6 +18,16 @@ constexpr double seconds_a_caller_counts = 0.25;
 // The access is never closed while the caller is inside the step.
 void Job::run_on_caller(FunctionRef<void()> step) {
   host_step.emplace(step);
+  await_caller();
+}
+
+void Job::call_back(std::function<void()> function) {
+  host_step.reset();
+  callback = std::move(function);
+  await_caller();
+}
+
+void Job::await_caller() {
   state = awaits_caller;
   wake(state);
   while (state == awaits_caller) {

@@ -32,11 +32,16 @@ struct Job {
   enum State : std::uint32_t { running, awaits_caller, over };
   Futex state{running};
   std::optional<FunctionRef<void()>> host_step;  // what it awaits
+  std::function<void()> callback;                // or else this
   std::optional<Reason> failure;                 // once it is over
   KeepingReport keeping;                         // likewise
 
-  // For the worker. It throws Cancelled if the caller has left instead.
+  // For the worker. They throw Cancelled if the caller has left instead.
   void run_on_caller(FunctionRef<void()> step);
+  void call_back(std::function<void()> function);
+
+ private:
+  void await_caller();
 };
 
 // Its lock is held for a few instructions, and never with signals open.

@@ -21,7 +21,17 @@ constexpr double longest_spin = 5e-3;
 std::optional<Reason> Gpu::attend(const std::shared_ptr<Job>& job, double timeout, SignalBlock& signal_block) {
   if (const std::optional<Reason> refusal = wait_in_queue(job, timeout, signal_block)) return refusal;
   std::optional<Reason> reason = wait_for_worker(*job, signal_block);
-  for (; !reason && job->state == Job::awaits_caller; reason = wait_for_worker(*job, signal_block)) run_host_step(*job);
+  while (!reason && job->state == Job::awaits_caller) {
+    if (job->host_step) {
+      run_host_step(*job);
+    } else if ((reason = step_aside(*job, [&] { signal_block.lift_for(job->callback); }))) {
+      break;
+    }
+    heartbeat_.beat();
+    job->state = Job::running;
+    wake(job->state);
+    reason = wait_for_worker(*job, signal_block);
+  }
   if (!reason) return job->failure;
   job->access.close();
   wait_until_untouched(job->access);
@@ -51,9 +61,15 @@ void Gpu::run_host_step(Job& job) {
   host_step_thread_ = pthread_self();
   (*job.host_step)();
   host_step_thread_ = 0;
-  heartbeat_.beat();
-  job.state = Job::running;
-  wake(job.state);
+}
+
+// For code of the program's own, which may take long, fork, call us, or never return.
+std::optional<Reason> Gpu::step_aside(Job& job, FunctionRef<void()> run_program) {
+  queue_.pause(job);
+  wait_until_untouched(job.access);
+  run_program();
+  if (is_forked()) return Reason::forked;
+  return queue_.resume(job) ? std::nullopt : std::optional(Reason::busy);
 }
 
 std::optional<Reason> Gpu::wait_for_worker(Job& job, SignalBlock& signal_block) {
@@ -72,12 +88,11 @@ std::optional<Reason> Gpu::wait_for_worker(Job& job, SignalBlock& signal_block) 
     if (job.state != Job::running) return {};
     if (const std::optional<Reason> reason = reason_to_leave()) return reason;
     if (now() < next_pause || !caught.has_any()) continue;
-    queue_.pause(job);
-    wait_until_untouched(job.access);
-    caught.make_pending();
-    signal_block.let_signals_in();
-    if (is_forked()) return Reason::forked;
-    if (!queue_.resume(job)) return Reason::busy;
+    const auto run_handlers = [&] {
+      caught.make_pending();
+      signal_block.let_signals_in();
+    };
+    if (const std::optional<Reason> reason = step_aside(job, run_handlers)) return reason;
     next_pause = now() + seconds_between_pauses;
   }
 }

@@ -53,10 +53,13 @@ Arguments::Arguments(Symbol symbol, std::span<const Index> sizes, std::string_vi
     if (parameter.kind == Kind::workspace)
       return std::min<Index>(8 * terms::squared(order) + 512 * std::ranges::max(sizes) + 8192, INT32_MAX);
     if (parameter.kind != Kind::scalar) return 0;
-    if (parameter.element == Element::integer) return parameter.name == NB ? std::clamp<Index>(order, 1, 32) : 1;
+    if (parameter.name == NB) return std::clamp<Index>(has(K) ? values[K] : order, 1, 32);
+    if (parameter.element == Element::integer) return 1;
     // As RCOND or as a bound it leaves all of a well-conditioned problem, and as a norm any positive number will do.
     return is_single(type) ? std::bit_cast<std::int32_t>(0x1p-20F) : std::bit_cast<Index>(0x1p-20);
   });
+  // R's matrix comes before its sizes.
+  if (symbol.is_of_r()) values[A] = least_leading_dimension(parameter(A), *this);
 }
 
 const Parameter& Arguments::parameter(Name name) const {
@@ -100,7 +103,7 @@ bool Arguments::is_valid() const {
     } else if (parameter.words() == 2) {
       is_valid = value >= (parameter.kind == Kind::matrix ? least_leading_dimension(parameter, *this) : 1);
     } else if (parameter.element == Element::integer) {
-      is_valid = 0 <= value && value < largest_integer;
+      is_valid = (parameter.name == ISGN ? -1 : 0) <= value && value < largest_integer;
     }
   });
   return is_valid;
@@ -124,9 +127,10 @@ Index Arguments::integer_at(const void* address, Index index) const {
                    : static_cast<const std::int32_t*>(address)[index];
 }
 
-double Arguments::stored_number(Name name) const {
-  if (parameter(name).element == Element::integer) return static_cast<double>(stored_integer(name));
-  return is_single(type) ? *static_cast<const float*>(address(name)) : *static_cast<const double*>(address(name));
+double Arguments::stored_number(Name name, Index index) const {
+  if (parameter(name).element == Element::integer) return static_cast<double>(stored_integer(name, index));
+  return is_single(type) ? static_cast<const float*>(address(name))[index]
+                         : static_cast<const double*>(address(name))[index];
 }
 
 }  // namespace liftblas::lapack

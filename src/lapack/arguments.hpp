@@ -38,8 +38,8 @@ class Arguments : public Scalars {
   [[nodiscard]] Index size_of(Element element) const;
   // These read the caller's memory.
   [[nodiscard]] Index stored_integer(Name name, Index index = 0) const { return integer_at(address(name), index); }
-  [[nodiscard]] double stored_number(Name name) const;
-  [[nodiscard]] bool has_succeeded() const { return stored_integer(INFO) == 0; }
+  [[nodiscard]] double stored_number(Name name, Index index = 0) const;
+  [[nodiscard]] bool has_succeeded() const { return symbol_.is_of_r() || stored_integer(INFO) == 0; }
 
   template <class Visit>
   void for_each(const Visit& visit) const {

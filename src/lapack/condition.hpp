@@ -12,6 +12,16 @@ struct Factor {
   bool is_adjoint = false;
 };
 
+// Of a square matrix: the largest sum of magnitudes in a column, or in a row.
+double norm_of(Solver& solver, const HostBlock& matrix, bool by_rows);
+
+// A matrix, or its adjoint, times a vector.
+using Operator = FunctionRef<std::vector<Number>(const std::vector<Number>& vector, bool is_adjoint)>;
+
+double estimate_one_norm(Type type, Index rows, Operator times);
+// Declines the call where LAPACK's solves would rescale.
+void require_no_overflow(const Solver& solver, std::span<const Number> solution);
+
 // Of the product of `factors`: in the 1-norm, or by rows in the infinity norm. Declines the call near overflow, and
 // checks each solve if the solver verifies.
 double estimate_inverse_norm(Solver& solver, std::span<const Factor> factors, bool by_rows);

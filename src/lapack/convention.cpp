@@ -3,6 +3,8 @@
 #include <numeric>
 #include <utility>
 
+#include "system/signal_block.hpp"
+
 namespace liftblas::lapack {
 namespace {
 
@@ -54,6 +56,21 @@ void orient_pairs(const HostBlock& u, const HostBlock& vt, Index pairs) {
   }
 }
 
+// What geev or ggev returns. A real type has the imaginary parts apart, and a pair of vectors as two real columns.
+struct GeneralEigenpairs {
+  explicit GeneralEigenpairs(const Arguments& call)
+      : values(call.output(call.has(W) ? W : ALPHA)), left(call.output(VL)), right(call.output(VR)) {
+    if (!is_complex(call.type)) imaginary_parts = call.output(call.has(W) ? WI : ALPHAI);
+    if (call.has(BETA)) betas = call.output(BETA);
+  }
+
+  HostBlock values;
+  HostBlock imaginary_parts{};
+  HostBlock betas{};
+  HostBlock left;
+  HostBlock right;
+};
+
 // One column, or in a real type the two that stand for a complex vector.
 template <class T>
 class Eigenvector {
@@ -61,6 +78,14 @@ class Eigenvector {
   Eigenvector(const HostBlock& vectors, Index col, bool is_pair) : vectors_(vectors), col_(col), is_pair_(is_pair) {}
 
   void normalise() const {
+    if (!normalise_in_range()) {
+      normalise_largest();
+      normalise_in_range();
+    }
+  }
+
+  // NOLINTNEXTLINE(modernize-use-nodiscard): it fails only if the squares overflow or underflow
+  bool normalise_in_range() const {
     double squares = 0;
     Index top = 0;
     Number sum;
@@ -69,7 +94,7 @@ class Eigenvector {
       if (square(at(row)) > square(at(top))) top = row;
       sum += fixed_element(row) * at(row);
     }
-    if (!std::isnormal(squares)) return;
+    if (!std::isnormal(squares)) return false;
     Number factor = std::conj(direction_of(at(top))) / std::sqrt(squares);
     if (product(factor, sum).real() < 0) factor = -factor;
     double largest = 0;
@@ -81,6 +106,19 @@ class Eigenvector {
     const double real = at(top).real();
     const bool is_overtaken = square(real) < largest;
     set(top, is_overtaken ? std::copysign(std::sqrt(largest), real) : real);
+    return true;
+  }
+
+  // As ggev's, whose phase is free.
+  void normalise_largest() const {
+    Number sum;
+    for (Index row = 0; row < vectors_.rows; ++row) sum += fixed_element(row) * at(row);
+    const Number phase = std::conj(direction_of(sum));
+    double largest = 0;
+    for (Index row = 0; row < vectors_.rows; ++row)
+      largest = std::max(largest, rough_magnitude(product(phase, at(row))));
+    for (Index row = 0; std::isnormal(largest) && row < vectors_.rows; ++row)
+      set(row, product(phase, at(row)) / largest);
   }
 
  private:
@@ -100,22 +138,40 @@ class Eigenvector {
 };
 
 template <class T>
+Number value_at(const GeneralEigenpairs& pairs, Index i) {
+  const Number value = entry<T>(pairs.values, i);
+  return is_complex_v<T> ? value : Number(value.real(), std::real(entry<T>(pairs.imaginary_parts, i)));
+}
+
+template <class T>
+void normalise_typed(const GeneralEigenpairs& pairs) {
+  for (Index col = 0; col < pairs.values.rows; ++col) {
+    const bool is_pair = !is_complex_v<T> && value_at<T>(pairs, col).imag() != 0 && col + 1 < pairs.values.rows;
+    for (const HostBlock& vectors : {pairs.left, pairs.right}) {
+      const Eigenvector<T> vector(vectors, col, is_pair);
+      pairs.betas.rows > 0 ? vector.normalise_largest() : vector.normalise();
+    }
+    if (is_pair) ++col;
+  }
+}
+
+template <class T>
 void order_typed(const GeneralEigenpairs& pairs, std::span<std::int32_t> sources) {
   const Index n = std::ssize(sources);
-  const auto imaginary = [&](Index i) -> double {
-    return is_complex_v<T> ? std::imag(entry<T>(pairs.values, i)) : std::real(entry<T>(pairs.imaginary_parts, i));
-  };
-  // Conjugates in a real type have one key, and keep their order.
-  const auto key = [&](Index i) {
-    return std::real(entry<T>(pairs.values, i)) + slant * (is_complex_v<T> ? imaginary(i) : std::abs(imaginary(i)));
+  // Conjugates in a real type have the first one's key, and keep their order.
+  const auto key = [&](Index own) {
+    const Index i = !is_complex_v<T> && own > 0 && value_at<T>(pairs, own).imag() < 0 ? own - 1 : own;
+    const Number beta = pairs.betas.rows > 0 ? Number(entry<T>(pairs.betas, i)) : 1;
+    return order_key(type_of<T>, product(value_at<T>(pairs, i), std::conj(direction_of(beta)))) / magnitude(beta);
   };
   std::iota(sources.begin(), sources.end(), 0);
-  if (!std::ranges::all_of(sources, [&](Index i) { return std::isfinite(key(i)); })) return;
+  if (std::ranges::any_of(sources, [&](Index i) { return std::isnan(key(i)); })) return;
   std::ranges::sort(sources, [&](Index i, Index j) { return key(i) != key(j) ? key(i) > key(j) : i < j; });
 
   const auto exchange = [&](Index i, Index j) {
     std::swap(entry<T>(pairs.values, i), entry<T>(pairs.values, j));
     if (!is_complex_v<T>) std::swap(entry<T>(pairs.imaginary_parts, i), entry<T>(pairs.imaginary_parts, j));
+    if (pairs.betas.rows > 0) std::swap(entry<T>(pairs.betas, i), entry<T>(pairs.betas, j));
     for (const HostBlock& vectors : {pairs.left, pairs.right}) {
       if (vectors.rows > 0)
         std::swap_ranges(&entry<T>(vectors, 0, i), &entry<T>(vectors, n, i), &entry<T>(vectors, 0, j));
@@ -129,11 +185,7 @@ void order_typed(const GeneralEigenpairs& pairs, std::span<std::int32_t> sources
       exchange(std::exchange(place, source), source);
     }
   }
-  for (Index col = 0; col < n; ++col) {
-    const bool is_pair = !is_complex_v<T> && imaginary(col) != 0 && col + 1 < n;
-    for (const HostBlock& vectors : {pairs.left, pairs.right}) Eigenvector<T>(vectors, col, is_pair).normalise();
-    if (is_pair) ++col;
-  }
+  normalise_typed<T>(pairs);
 }
 
 }  // namespace
@@ -171,9 +223,21 @@ void orient_singular_vectors(Type type, const HostBlock& u, const HostBlock& vt,
   });
 }
 
-void order_eigenpairs(Type type, const GeneralEigenpairs& pairs, void* scratch) {
-  const std::span sources(static_cast<std::int32_t*>(scratch), static_cast<std::size_t>(pairs.values.rows));
-  with_type(type, [&]<class T>(T) { order_typed<T>(pairs, sources); });
+double order_key(Type type, Number value) {
+  return value.real() + slant * (is_complex(type) ? value.imag() : std::abs(value.imag()));
+}
+
+void order_eigenpairs(const Arguments& call) {
+  const QuietArithmetic arithmetic;
+  // The workspace's first element is a result.
+  void* const scratch = static_cast<std::byte*>(call.address(WORK)) + element_size(call.type);
+  const std::span sources(static_cast<std::int32_t*>(scratch), static_cast<std::size_t>(call[N]));
+  with_type(call.type, [&]<class T>(T) { order_typed<T>(GeneralEigenpairs(call), sources); });
+}
+
+void normalise_eigenvectors(const Arguments& call) {
+  const QuietArithmetic arithmetic;
+  with_type(call.type, [&]<class T>(T) { normalise_typed<T>(GeneralEigenpairs(call)); });
 }
 
 }  // namespace liftblas::lapack

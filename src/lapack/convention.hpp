@@ -21,16 +21,12 @@ void multiply_fixed_vector(Type type, const HostBlock& matrix, Number* image);
 // Either block may be empty. `image` is multiply_fixed_vector()'s, if `vt` is.
 void orient_singular_vectors(Type type, const HostBlock& u, const HostBlock& vt, Index pairs, const Number* image);
 
-// What geev returns. A real type has the imaginary parts apart, and a conjugate pair of vectors as two real columns.
-struct GeneralEigenpairs {
-  HostBlock values;
-  HostBlock imaginary_parts;
-  HostBlock left;
-  HostBlock right;
-};
+// General eigenvalues descend along a slanted line, since neither real parts nor magnitudes are free of ties.
+double order_key(Type type, Number value);
 
-// The values descend along a slanted line, since neither real parts nor magnitudes are free of ties. Each vector has
-// length 1 and a real largest element, as LAPACK promises. `scratch` has room for an integer of 32 bits for each value.
-void order_eigenpairs(Type type, const GeneralEigenpairs& pairs, void* scratch);
+// For a call of geev, geevx or ggev. Each vector gets its sign, and the size and phase that LAPACK promises.
+void normalise_eigenvectors(const Arguments& call);
+// That, and the order.
+void order_eigenpairs(const Arguments& call);
 
 }  // namespace liftblas::lapack

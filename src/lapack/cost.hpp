@@ -85,6 +85,7 @@ struct Effort {
   double on_card = 0;
   double up = 0;
   double down = 0;
+  bool is_shortcut = false;
 };
 
 // For an operation's counters.

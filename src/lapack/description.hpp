@@ -54,8 +54,9 @@ class Size {
   int constant_ = 0;
 };
 
-// Which elements of a matrix count. A triangle is UPLO's, and lacks its diagonal if DIAG says so.
-enum class Part : std::uint8_t { all, lu_factors, triangle, hermitian, reflectors };
+// Which elements of a matrix count. A triangle is UPLO's, and lacks its diagonal if DIAG says so. A Schur form is read
+// whole, whatever lies below its blocks.
+enum class Part : std::uint8_t { all, lu_factors, triangle, hermitian, reflectors, schur_form };
 
 struct Shape {
   Size rows;
@@ -72,6 +73,7 @@ enum class Kind : std::uint8_t {
   vector,     // any other array, and a scalar output
   scratch,    // a query may write its first element
   workspace,  // followed by its length
+  function,   // of the program's, which selects eigenvalues
   others,     // of a routine that we only watch, which pass unread
 };
 

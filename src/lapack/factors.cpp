@@ -1,7 +1,6 @@
 #include "lapack/factors.hpp"
 
 #include <cmath>
-#include <numeric>
 
 #include "lapack/near_singularity.hpp"
 
@@ -41,17 +40,24 @@ bool may_be_definite(const HostBlock& matrix) {
 
 }  // namespace
 
-LuFactors factor_lu(Solver& solver, const HostBlock& input, const DeviceMatrix& matrix) {
+std::optional<LuFactors> factor_any_lu(Solver& solver, const DeviceMatrix& matrix) {
   const Index steps = std::min(matrix.rows, matrix.cols);
   LuFactors factors{matrix, std::vector<Index>(steps)};
   const DeviceMatrix pivots = solver.scratch_indices(steps);
-  if (solver.step(steps::Getrf{matrix, pivots.data()}).info != 0) throw Declined{Reason::singular};
-  const std::vector<Number> diagonal =
-      solver.require_regular(solver.fetch_any_numbers(matrix.diagonal(), {pivots, factors.pivots.data()}));
-  // The caller will index with them.
+  if (solver.step(steps::Getrf{matrix, pivots.data()}).info != 0) return {};
+  factors.diagonal = solver.fetch_any_numbers(matrix.diagonal(), {pivots, factors.pivots.data()});
+  // They will be used as indices.
   for (Index row = 0; row < steps; ++row) {
     if (factors.pivots[row] <= row || factors.pivots[row] > matrix.rows) throw Declined{Reason::inaccurate};
   }
+  return factors;
+}
+
+LuFactors factor_lu(Solver& solver, const HostBlock& input, const DeviceMatrix& matrix) {
+  std::optional<LuFactors> found = factor_any_lu(solver, matrix);
+  if (!found) throw Declined{Reason::singular};
+  LuFactors factors = std::move(*found);
+  const std::vector<Number> diagonal = solver.require_regular(factors.diagonal);
   if (has_negligible_lu_pivot(solver, input, solver.largest_in(matrix), diagonal, factors.pivots))
     throw Declined{Reason::singular};
   return factors;
@@ -69,8 +75,7 @@ LuFactors upload_lu(Solver& solver, const HostBlock& factors) {
 void solve_lu(Solver& solver, const LuFactors& factors, Op op, const DeviceMatrix& b) {
   const Index n = b.rows;
   const bool is_plain = op == Op::none;
-  std::vector<Index> sources(factors.pivots.size());
-  std::iota(sources.begin(), sources.end(), 0);
+  std::vector<Index> sources = in_order(n);
   for (Index i = 0; i < n; ++i) {
     const Index row = is_plain ? i : n - 1 - i;
     std::swap(sources[row], sources[factors.pivots[row] - 1]);

@@ -8,8 +8,11 @@ namespace liftblas::lapack {
 struct LuFactors {
   DeviceMatrix matrix;
   std::vector<Index> pivots;
+  std::vector<Number> diagonal;  // if they were made here
 };
 
+// For those who check the result. It fails only on a pivot that is zero.
+std::optional<LuFactors> factor_any_lu(Solver& solver, const DeviceMatrix& matrix);
 // These decline a singular matrix. `matrix` is `input` on the card.
 LuFactors factor_lu(Solver& solver, const HostBlock& input, const DeviceMatrix& matrix);
 // With IPIV.

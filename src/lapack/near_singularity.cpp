@@ -55,11 +55,15 @@ std::vector<Number> roots_of_diagonal(Solver& solver, const HostBlock& matrix) {
 
 }  // namespace
 
+// The cap keeps what is merely ill-conditioned on the card, such as a kernel matrix with its jitter.
+double pivot_rounding(const Solver& solver, Index steps) {
+  return std::min(32 * to_double(steps + 16) * solver.epsilon(), is_single(solver.type()) ? 0x1p-14 : 0x1p-38);
+}
+
 bool has_negligible_lu_pivot(Solver& solver, const HostBlock& input, double largest, std::span<const Number> diagonal,
                              std::span<const Index> pivots) {
   const auto steps = static_cast<double>(diagonal.size());
-  // The cap keeps what is merely ill-conditioned on the card, such as a kernel matrix with its jitter.
-  const double rounding = std::min(32 * (steps + 16) * solver.epsilon(), is_single(solver.type()) ? 0x1p-14 : 0x1p-38);
+  const double rounding = pivot_rounding(solver, std::ssize(diagonal));
   const auto [least, most] = std::ranges::minmax(diagonal, {}, rough_magnitude);
   if (rough_magnitude(least) > rounding * std::max(2 * largest, rough_magnitude(most))) return false;
 

@@ -7,6 +7,9 @@
 
 namespace liftblas::lapack {
 
+// Beside elements of size 1.
+double pivot_rounding(const Solver& solver, Index steps);
+
 bool has_negligible_lu_pivot(Solver& solver, const HostBlock& input, double largest, std::span<const Number> diagonal,
                              std::span<const Index> pivots);
 

@@ -37,6 +37,11 @@ inline Number direction_of(Number number) {
   return size > 0 ? number / size : 1;
 }
 
+inline Number quotient(Number a, Number b) {
+  const double size = rough_magnitude(b);
+  return product(a / size, std::conj(b / size)) / square(b / size);
+}
+
 // Dividing by it is exact. 1 for a size that has none.
 inline double power_of_two_below(double size) {
   return std::isnormal(size) ? std::bit_cast<double>(std::bit_cast<std::uint64_t>(size) >> 52 << 52) : 1;

@@ -36,7 +36,7 @@ class RoutinePlan final : public Plan {
     };
     Solver solver(run, rollback_, arguments_, budget_, {bytes(&Arguments::input), bytes(&Arguments::output)}, trust_,
                   cpu_lapack_);
-    solver.deliver_integer(INFO, 0);
+    if (!arguments_.symbol().is_of_r()) solver.deliver_integer(INFO, 0);
     try {
       with_routine(arguments_, [&](const Routine& routine) { routine.run(solver); });
     } catch (const WrongResult& wrong) {

@@ -15,6 +15,9 @@ class EffortCosts final : public Costs {
   [[nodiscard]] bool is_tiny() const override { return false; }
   [[nodiscard]] double cpu_seconds(const Host& host) const override;
   [[nodiscard]] std::optional<double> gpu_seconds(const Machine& machine, int cards) const override;
+  [[nodiscard]] double least_gain() const override {
+    return effort_.is_shortcut ? least_gain_of_shortcut : safety_factor;
+  }
 
  private:
   Effort effort_;
@@ -41,6 +44,7 @@ class LapackCall final : public Operation {
   [[nodiscard]] std::optional<double> gpu_seconds(const Machine& machine, int cards) const override {
     return costs_.gpu_seconds(machine, cards);
   }
+  [[nodiscard]] double least_gain() const override { return costs_.least_gain(); }
   [[nodiscard]] bool has_unique_answer() const override { return !with_vectors_; }
   [[nodiscard]] const Costs& without_vectors() const override { return without_vectors_ ? *without_vectors_ : costs_; }
   [[nodiscard]] const Costs& with_vectors() const override { return with_vectors_ ? *with_vectors_ : costs_; }

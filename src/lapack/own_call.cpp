@@ -1,12 +1,26 @@
 #include "lapack/own_call.hpp"
 
 namespace liftblas::lapack {
+namespace {
+
+template <class Real>
+Index is_right_of_three(const Real* value) {
+  return *value > 3 ? 1 : 0;
+}
+
+}  // namespace
+
+void* sample_select(Type type) {
+  return is_single(type) ? reinterpret_cast<void*>(is_right_of_three<float>)
+                         : reinterpret_cast<void*>(is_right_of_three<double>);
+}
 
 Arguments OwnCall::allocate(const Arguments& shape, bool is_ilp64) {
   std::array<void*, most_arguments> addresses{};
   std::ranges::transform(scalars_, addresses.begin(), [](Index& scalar) { return &scalar; });
   shape.symbol().for_each_parameter([&](const Parameter& parameter, std::size_t place) {
     scalars_[place + parameter.words() - 1] = shape[parameter.name];
+    if (parameter.kind == Kind::function) return void(addresses[place] = sample_select(shape.type));
     if (parameter.is_option() || parameter.kind == Kind::size || parameter.kind == Kind::scalar) return;
     // Pages that are never touched cost nothing.
     const Index order = shape[M] == 0 ? shape[N] : terms::shorter(shape);

@@ -8,6 +8,9 @@
 
 namespace liftblas::lapack {
 
+// A SELECT that takes about half of a sample's values.
+void* sample_select(Type type);
+
 class OwnCall {
  public:
   // It has the scalars of `shape`. Its operands are left to be filled.

@@ -61,6 +61,27 @@ Sampled Sampled::minus(const Sampled& other) const {
   return result;
 }
 
+Sampled Sampled::permuted(std::span<const Index> sources) const {
+  Sampled result;
+  for (const Index source : sources) {
+    result.values.push_back(values[source]);
+    result.squares.push_back(squares[source]);
+  }
+  return result;
+}
+
+void Sampled::add(Index i, Number factor, const Sampled& from, Index j) {
+  values[i] += product(factor, from.values[j]);
+  squares[i] += square(factor) * from.weight(j);
+}
+
+// The norm stays, unless the caller's tau does not fit its vector.
+void Sampled::spread_rounding() {
+  double total = 0;
+  for (Index i = 0; i < size(); ++i) total += weight(i);
+  std::ranges::fill(squares, total / static_cast<double>(size()));
+}
+
 Probe::Probe(Solver& solver) : solver_(solver) { solver_.finish_commits(); }
 
 Sampled Probe::random(Index length) {
@@ -75,7 +96,7 @@ Sampled Probe::random(Index length) {
 }
 
 // op(matrix) x is the transpose of x^T op(matrix)^T, and for an adjoint the conjugate of that of x's conjugate.
-Sampled Probe::times(const HostBlock& matrix, const Sampled& x, Op op, bool is_hermitian) {
+Sampled Probe::times(const HostBlock& matrix, const Sampled& x, Op op, Op symmetry) {
   require_in_range(x);
   longest_ = std::max({longest_, matrix.rows, matrix.cols});
   const auto for_each = [&](std::size_t pieces, FunctionRef<void(std::size_t)> piece) {
@@ -86,46 +107,55 @@ Sampled Probe::times(const HostBlock& matrix, const Sampled& x, Op op, bool is_h
     typename VectorProduct<T>::Vector row(op == Op::none ? matrix.cols : matrix.rows);
     for (Index i = 0; i < std::min(row.size(), x.size()); ++i)
       row.add(i, {from_scalar<typename VectorProduct<T>::Wide>(to_scalar(conjugated(x.values[i]))), x.weight(i)});
-    const auto image = VectorProduct<T>(for_each).times(
-        row, {matrix, matrix, op == Op::none ? Op::transpose : Op::none, is_hermitian ? Op::adjoint : Op::none});
+    const auto image =
+        VectorProduct<T>(for_each).times(row, {matrix, matrix, op == Op::none ? Op::transpose : Op::none, symmetry});
     Sampled y{std::vector<Number>(image.values.size()), image.squares};
     std::ranges::transform(image.values, y.values.begin(), conjugated);
     return y;
   });
 }
 
-Sampled Probe::hermitian_times(const HostBlock& triangle, const Sampled& x) {
-  return times(triangle.with({triangle.mask.part, false, is_complex(solver_.type())}), x, Op::adjoint, true);
+Sampled Probe::hermitian_times(const HostBlock& triangle, const Sampled& x, Op symmetry) {
+  const bool has_real_diagonal = is_complex(solver_.type()) && symmetry == Op::adjoint;
+  return times(triangle.with({triangle.mask.part, false, has_real_diagonal}), x, symmetry, symmetry);
 }
 
-template <bool by_rows>
-Sampled Probe::reflected(const HostBlock& factors, std::span<const Number> tau, Sampled x, Op op) {
-  const Index length = by_rows ? factors.cols : factors.rows;
+void Probe::walk(Index count, Index length, FunctionRef<void(Index)> step) {
   longest_ = std::max(longest_, length);
-  const Index count = std::ssize(tau);
   const Index batch = ceil_div(elements_a_piece, length);
   for (Index first = 0; first < count; first += batch) {
     solver_.run().for_each(1, [&](std::size_t /*piece*/) {
-      with_type(solver_.type(), [&]<class T>(T) {
-        for (Index step = first; step < std::min(first + batch, count); ++step) {
-          const Index col = op == Op::none ? count - 1 - step : step;
-          const auto v = [&](Index row) {
-            if (row == col) return Number(1);
-            return by_rows ? std::conj(element_of<T>(factors, col, row)) : element_of<T>(factors, row, col);
-          };
-          Number sum;
-          for (Index row = col; row < length; ++row) sum += product(std::conj(v(row)), x.values[row]);
-          sum = product(sum, op == Op::none ? tau[col] : std::conj(tau[col]));
-          for (Index row = col; row < length; ++row) x.values[row] -= product(sum, v(row));
-        }
-      });
+      for (Index i = first; i < std::min(first + batch, count); ++i) step(i);
     });
   }
-  // A reflection mixes all elements, and keeps their norm unless the caller's tau does not fit its vector.
-  double total = 0;
-  for (Index i = 0; i < x.size(); ++i) total += x.weight(i);
-  std::ranges::fill(x.squares, total / static_cast<double>(x.size()));
+}
+
+Number Probe::element(const HostBlock& matrix, Index row, Index col) const {
+  return with_type(solver_.type(), [&]<class T>(T) { return element_of<T>(matrix, row, col); });
+}
+
+template <bool by_rows, bool is_scaled>
+Sampled Probe::reflected(const HostBlock& factors, std::span<const Number> tau, Sampled x, Op op) {
+  const Index length = by_rows ? factors.cols : factors.rows, count = std::ssize(tau);
+  walk(count, length, [&](Index step) {
+    const Index col = op == Op::none ? count - 1 - step : step;
+    if (is_scaled && tau[col] == 0.0) return;
+    const auto v = [&](Index row) {
+      if (row == col) return Number(1);
+      const Number stored = by_rows ? std::conj(element(factors, col, row)) : element(factors, row, col);
+      return is_scaled ? stored / tau[col].real() : stored;
+    };
+    Number sum;
+    for (Index row = col; row < length; ++row) sum += product(std::conj(v(row)), x.values[row]);
+    sum = product(sum, op == Op::none ? tau[col] : std::conj(tau[col]));
+    for (Index row = col; row < length; ++row) x.values[row] -= product(sum, v(row));
+  });
+  x.spread_rounding();
   return x;
+}
+
+Sampled Probe::reflect_as_linpack(const HostBlock& factors, std::span<const Number> tau, Sampled x) {
+  return reflected<false, true>(factors, tau, std::move(x), Op::none);
 }
 
 Sampled Probe::reflect(const HostBlock& factors, std::span<const Number> tau, Sampled x, Op op) {

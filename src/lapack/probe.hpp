@@ -31,6 +31,12 @@ struct Sampled {
   // With the row interchanges of `pivots`, which count from 1, or with their inverse.
   [[nodiscard]] Sampled swapped(std::span<const Index> pivots, bool undoes = false) const;
   [[nodiscard]] Sampled minus(const Sampled& other) const;
+  // Element i is the one that was at sources[i].
+  [[nodiscard]] Sampled permuted(std::span<const Index> sources) const;
+  // Adds a factor times an element of `from` to element i.
+  void add(Index i, Number factor, const Sampled& from, Index j);
+  // After a reflection, which mixes all elements.
+  void spread_rounding();
 };
 
 class Probe {
@@ -41,19 +47,25 @@ class Probe {
   Sampled random(Index length);
 
   // op(matrix) * x. Outside its mask a matrix is zero, and a diagonal that the mask skips is 1.
-  Sampled times(const HostBlock& matrix, const Sampled& x, Op op = Op::none) { return times(matrix, x, op, false); }
-  // For a triangle that stands for a Hermitian matrix.
-  Sampled hermitian_times(const HostBlock& triangle, const Sampled& x);
+  Sampled times(const HostBlock& matrix, const Sampled& x, Op op = Op::none) { return times(matrix, x, op, Op::none); }
+  // For a triangle that stands for a Hermitian matrix, or for one that equals its transpose.
+  Sampled hermitian_times(const HostBlock& triangle, const Sampled& x, Op symmetry = Op::adjoint);
   // Q x or Q^H x, for the reflectors below the diagonal of `factors`.
   Sampled reflect(const HostBlock& factors, std::span<const Number> tau, Sampled x, Op op = Op::none);
   // Likewise for the factors' adjoint, which is how an LQ factorisation leaves them.
   Sampled reflect_by_rows(const HostBlock& factors, std::span<const Number> tau, Sampled x, Op op = Op::none);
+  // Likewise for LINPACK's, which are stored times their tau.
+  Sampled reflect_as_linpack(const HostBlock& factors, std::span<const Number> tau, Sampled x);
+  // For any other product: calls `step` on the caller's memory for 0 to count - 1, in order. Each reads up to `length`
+  // elements.
+  void walk(Index count, Index length, FunctionRef<void(Index)> step);
+  [[nodiscard]] Number element(const HostBlock& matrix, Index row, Index col) const;
 
   void require_equal(const Sampled& left, const Sampled& right) const;
 
  private:
-  Sampled times(const HostBlock& matrix, const Sampled& x, Op op, bool is_hermitian);
-  template <bool by_rows>
+  Sampled times(const HostBlock& matrix, const Sampled& x, Op op, Op symmetry);
+  template <bool by_rows, bool is_scaled = false>
   Sampled reflected(const HostBlock& factors, std::span<const Number> tau, Sampled x, Op op);
 
   Solver& solver_;

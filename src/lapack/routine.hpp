@@ -31,7 +31,7 @@ class Routine {
   // The rest is for routines with a job, whose signs, order or basis are the solver's choice; see convention.hpp.
 
   // On the caller's thread, after the GPU has succeeded.
-  virtual void finish() const {}
+  virtual void finish(const CpuLapack& /*cpu_lapack*/) const {}
   // On the caller's thread: runs `cpu_lapack`, and gives its result the signs and order that the GPU's has.
   virtual void stand_in_for_gpu(FunctionRef<void()> cpu_lapack) const { cpu_lapack(); }
 

@@ -34,12 +34,22 @@ template <class Value>
 void Sample::fill_column(const Parameter& parameter, std::uint64_t seed, Index col) const {
   const HostBlock matrix = arguments().input(parameter.name);
   const Contents contents = parameter.name == A || contents_ == Contents::scrambled ? contents_ : Contents::definite;
-  const bool is_symmetric = contents == Contents::definite || contents == Contents::half_rank;
+  const bool is_indefinite = contents == Contents::scrambled && parameter.name == A && arguments().has(UPLO) &&
+                             arguments().has(IPIV) && arguments().output(IPIV).rows > 0;
+  const bool is_symmetric = contents == Contents::definite || contents == Contents::half_rank || is_indefinite;
   const Index longer = std::max(matrix.rows, matrix.cols);
   const double scale = 0.5 / std::sqrt(static_cast<double>(longer));
   const auto element = [&](Index i, Index j) -> Number {
     const auto key = seed + static_cast<std::uint64_t>(2 * (is_symmetric && i > j ? j * longer + i : i * longer + j));
-    if (i == j && contents != Contents::general) return 3 + noise(key);
+    if (parameter.read.part == Part::schur_form) {
+      // Two rows in three make a block, in a real type.
+      const bool is_in_block = !is_complex_v<Value> && i / 3 == j / 3 && i % 3 < 2 && j % 3 < 2;
+      if (is_in_block) return i == j ? 3 + noise(seed + static_cast<std::uint64_t>(i / 3)) : i < j ? 0.5 : -0.25;
+      if (i >= j) return i == j ? 3 + noise(key) : 0;
+    }
+    // Each kind of pivot is taken for such a matrix.
+    if (is_indefinite && (i + j == longer - 1 || (i == j && i % 3 == 0))) return (i == j ? -8 : 3) + noise(key);
+    if (i == j && contents != Contents::general && !is_indefinite) return 3 + noise(key);
     return {noise(key) * scale, noise(key + 1) * (i > j ? scale : -scale)};
   };
   // Each later row and column is made of two of the first half. A tall matrix needs that only of its columns.
@@ -58,15 +68,28 @@ void Sample::fill_column(const Parameter& parameter, std::uint64_t seed, Index c
   }
 }
 
-// Pivots, or the factors that make unitary reflectors of A's columns.
+// Each row changes places with a later one. In the factors of an indefinite matrix two rows in three make a block, and
+// an upper triangle counts from the end.
+Index Sample::pivot_at(Index row, Index order) const {
+  if (contents_ != Contents::scrambled) return row + 1;
+  const bool is_upper = arguments()[UPLO] == 'U';
+  const Index step = is_upper ? order - 1 - row : row, second = step / 3 * 3 + 1;
+  const bool is_in_block = arguments().has(UPLO) && step <= second && second < order;
+  const Index last = is_in_block ? second : step, partner = last + (7 * last + 3) % (order - last);
+  return (is_in_block ? -1 : 1) * (is_upper ? order - partner : partner + 1);
+}
+
+// Pivots, the columns that are fixed, or the factors that make unitary reflectors of A's columns.
 template <class Value>
 void Sample::fill_vector(const Parameter& parameter) const {
   const HostBlock vector = arguments().input(parameter.name), a = arguments().input(A);
   const bool is_scrambled = contents_ == Contents::scrambled;
   for (Index i = 0; i < vector.rows; ++i) {
-    if (parameter.name == IPIV) {
-      const Index pivot = i + 1 + (is_scrambled ? (7 * i + 3) % (vector.rows - i) : 0);
-      *reinterpret_cast<std::int32_t*>(vector.at(i, 0)) = static_cast<std::int32_t>(pivot);
+    if (parameter.element == Element::integer) {
+      const Index value = parameter.name == IPIV           ? pivot_at(i, vector.rows)
+                          : arguments().symbol().is_of_r() ? i + 1
+                                                           : Index{is_scrambled && i % 7 == 4};
+      *reinterpret_cast<std::int32_t*>(vector.at(i, 0)) = static_cast<std::int32_t>(value);
       continue;
     }
     double squares = 1;

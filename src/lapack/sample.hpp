@@ -31,6 +31,7 @@ class Sample : public OwnCall {
   void fill_column(const Parameter& parameter, std::uint64_t seed, Index col) const;
   template <class Value>
   void fill_vector(const Parameter& parameter) const;
+  [[nodiscard]] Index pivot_at(Index row, Index order) const;
 
   Contents contents_;
   std::uint64_t seed_;

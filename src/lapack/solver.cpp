@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 #include "blas/kernel.hpp"
 
@@ -20,7 +21,30 @@ std::vector<std::byte> as_bytes_of(Type type, std::span<const Number> numbers) {
   return bytes;
 }
 
+// Of a square matrix, as rows.
+std::array<DeviceMatrix, 3> bands_of(const DeviceMatrix& matrix) {
+  const Range first{0, matrix.rows - 1}, last{1, matrix.rows};
+  return {matrix.block({last, first}).diagonal(), matrix.diagonal(), matrix.block({first, last}).diagonal()};
+}
+
 }  // namespace
+
+std::vector<Index> in_order(Index count) {
+  std::vector<Index> sources(static_cast<std::size_t>(count));
+  std::iota(sources.begin(), sources.end(), 0);
+  return sources;
+}
+
+std::vector<Index> inverse_of(std::span<const Index> sources) {
+  std::vector<Index> inverse(sources.size());
+  for (Index i = 0; i < std::ssize(sources); ++i) inverse[sources[i]] = i;
+  return inverse;
+}
+
+std::vector<Index> counted_from_one(std::vector<Index> indices) {
+  for (Index& index : indices) ++index;
+  return indices;
+}
 
 Solver::Solver(Run& run, Rollback& rollback, const Arguments& arguments, Index budget, Volume volume, Trust trust,
                CpuLapack cpu_lapack)
@@ -77,10 +101,16 @@ void Solver::permute(Side side, std::span<const Index> sources, const DeviceMatr
     }
   }
   const Temporaries temporaries(*this);
-  const DeviceMatrix both = scratch_indices(2 * count);
-  put(partners.data(), both);
+  const DeviceMatrix both = put_indices(partners);
   for (const Index first : {Index{0}, count})
     step(steps::Swap{side, both.block({{first, first + count}, {0, 1}}).data(), matrix}, matrix.type);
+}
+
+void Solver::reverse(Side side, const DeviceMatrix& matrix) {
+  const Temporaries temporaries(*this);
+  std::vector<Index> partners = in_order(side == Side::left ? matrix.rows : matrix.cols);
+  std::ranges::reverse(partners);
+  step(steps::Swap{side, put_indices(partners).data(), matrix}, matrix.type);
 }
 
 void Solver::scale(Side side, std::span<const Number> factors, const DeviceMatrix& matrix) {
@@ -152,12 +182,40 @@ DeviceMatrix Solver::product(const Term& a, const DeviceMatrix& b) {
   return c;
 }
 
-double Solver::longest_column(const DeviceMatrix& matrix) {
-  if (whole(matrix).empty()) return 0;
+void Solver::multiply(Side side, const Bands& bands, const DeviceMatrix& a, const DeviceMatrix& b, double beta) {
+  const Temporaries temporaries(*this);
+  std::vector<Number> all = bands.below;
+  for (const auto* const band : {&bands.diagonal, &bands.above}) all.insert(all.end(), band->begin(), band->end());
+  step(steps::Lagtm{side, put_numbers(all).data(), a, b, beta});
+}
+
+Bands Solver::fetch_bands(const DeviceMatrix& matrix) {
+  const auto [below, diagonal, above] = bands_of(matrix);
+  const std::vector<std::vector<Number>> fetched = fetch_together({below, diagonal, above});
+  Bands bands(matrix.rows);
+  std::ranges::copy(fetched[0], bands.below.begin());
+  bands.diagonal = fetched[1];
+  std::ranges::copy(fetched[2], bands.above.begin());
+  return bands;
+}
+
+void Solver::put_bands(const Bands& bands, const DeviceMatrix& matrix) {
+  const auto [below, diagonal, above] = bands_of(matrix);
+  put_numbers(bands.below, below);
+  put_numbers(bands.diagonal, diagonal);
+  put_numbers(bands.above, above);
+}
+
+std::vector<Number> Solver::column_lengths(const DeviceMatrix& matrix) {
   const Temporaries temporaries(*this);
   const DeviceMatrix on_card = scratch(matrix.cols, 1, real_type(matrix.type));
   step(steps::Norms{matrix, on_card.data()}, matrix.type);
-  const std::vector<Number> lengths = fetch_any_numbers(on_card);
+  return fetch_any_numbers(on_card);
+}
+
+double Solver::longest_column(const DeviceMatrix& matrix) {
+  if (whole(matrix).empty()) return 0;
+  const std::vector<Number> lengths = column_lengths(matrix);
   return std::ranges::all_of(lengths, is_finite) ? std::ranges::max(lengths, {}, rough_magnitude).real() : INFINITY;
 }
 
@@ -202,6 +260,12 @@ DeviceMatrix Solver::put_numbers(std::span<const Number> numbers) {
   return vector;
 }
 
+DeviceMatrix Solver::put_indices(std::span<const Index> indices) {
+  const DeviceMatrix vector = scratch_indices(std::ssize(indices));
+  put(indices.data(), vector);
+  return vector;
+}
+
 void Solver::put_numbers(std::span<const Number> numbers, const DeviceMatrix& vector) {
   put(as_bytes_of(vector.type, numbers).data(), vector);
 }
@@ -242,6 +306,14 @@ void Solver::deliver_numbers(Name name, std::span<const Number> values) {
   const bool is_real = arguments_.output(name).element_size == element_size(real_type(type()));
   const std::vector<std::byte> bytes = as_bytes_of(is_real ? real_type(type()) : type(), values);
   deliver(arguments_.address(name), bytes.data(), bytes.size());
+}
+
+void Solver::deliver_eigenvalues(Name name, Name imaginary_parts, std::span<const Number> values) {
+  deliver_numbers(name, values);
+  if (is_complex(type())) return;
+  std::vector<Number> parts;
+  for (const Number value : values) parts.emplace_back(value.imag());
+  deliver_numbers(imaginary_parts, parts);
 }
 
 }  // namespace liftblas::lapack

@@ -36,6 +36,15 @@ struct Term {
 
 inline Term hermitian(const DeviceMatrix& triangle, Uplo uplo) { return {triangle, Op::none, uplo}; }
 
+// A tridiagonal matrix. below[i] is at (i + 1, i), and above[i] at (i, i + 1).
+struct Bands {
+  explicit Bands(Index order) : below(order), diagonal(order), above(order) {}
+
+  std::vector<Number> below;
+  std::vector<Number> diagonal;
+  std::vector<Number> above;
+};
+
 // Runs a call in the LAPACK that would have served the caller's. False if that lacks the routine.
 using CpuLapack = std::optional<FunctionRef<bool(const Arguments&)>>;
 
@@ -82,6 +91,8 @@ class Solver : public Script {
   void copy(const DeviceMatrix& from, const DeviceMatrix& to, Op op = Op::none, double factor = 1);
   // Row i, or from the right column i, gets what was at sources[i].
   void permute(Side side, std::span<const Index> sources, const DeviceMatrix& matrix);
+  // Turns the order of the rows, or of the columns, round.
+  void reverse(Side side, const DeviceMatrix& matrix);
   // diag(factors) * matrix, or matrix * diag(factors)
   void scale(Side side, std::span<const Number> factors, const DeviceMatrix& matrix);
   void scale(double factor, const DeviceMatrix& matrix) { copy(matrix, matrix, Op::none, factor); }
@@ -93,6 +104,13 @@ class Solver : public Script {
   void multiply(Side side, const Triangle& triangle, const DeviceMatrix& b);
   void solve(Side side, const Triangle& triangle, const DeviceMatrix& b);
 
+  // bands a + beta b, or a bands + beta b
+  void multiply(Side side, const Bands& bands, const DeviceMatrix& a, const DeviceMatrix& b, double beta = 0);
+  // Of a square matrix, finite or not.
+  Bands fetch_bands(const DeviceMatrix& matrix);
+  void put_bands(const Bands& bands, const DeviceMatrix& matrix);
+
+  std::vector<Number> column_lengths(const DeviceMatrix& matrix);
   // The largest length of a column. Infinite if one is not finite.
   double longest_column(const DeviceMatrix& matrix);
   // Declines the call unless a matrix that was computed on the card is as far from overflow and underflow as an input
@@ -106,6 +124,7 @@ class Solver : public Script {
   // Of the routine's type, by columns, in one wait.
   std::vector<std::vector<Number>> fetch_together(std::initializer_list<DeviceMatrix> matrices);
   DeviceMatrix put_numbers(std::span<const Number> numbers);
+  DeviceMatrix put_indices(std::span<const Index> indices);
   void put_numbers(std::span<const Number> numbers, const DeviceMatrix& vector);
   // Declines the call if a diagonal element is zero, or so far from 1 that dividing by it is unsafe. Returns them.
   std::vector<Number> require_regular(const DeviceMatrix& triangle) {
@@ -123,6 +142,8 @@ class Solver : public Script {
   void deliver_integer(Name name, Index value) { deliver_integers(name, {&value, 1}); }
   // Only their real parts, if the argument is real.
   void deliver_numbers(Name name, std::span<const Number> values);
+  // In a real type the imaginary parts go to an argument of their own.
+  void deliver_eigenvalues(Name name, Name imaginary_parts, std::span<const Number> values);
 
  private:
   void level3(const Call& call, const DeviceMatrix& a, const DeviceMatrix& b, const DeviceMatrix& c);
@@ -137,6 +158,11 @@ class Solver : public Script {
   std::optional<Reason> redone_;
   DeviceMatrix random_columns_{};
 };
+
+// The identity, and the permutation that undoes another.
+std::vector<Index> in_order(Index count);
+std::vector<Index> inverse_of(std::span<const Index> sources);
+std::vector<Index> counted_from_one(std::vector<Index> indices);
 
 constexpr Diag diag_of(Mask mask) { return mask.skips_diagonal ? Diag::unit : Diag::non_unit; }
 

@@ -13,9 +13,13 @@ inline constexpr std::size_t offloaded_rows =
     std::ranges::count_if(table, [](const Description& row) { return row.way_round.empty(); });
 static_assert(std::ranges::is_partitioned(table, [](const Description& row) { return row.way_round.empty(); }));
 
-consteval std::size_t row_of(std::string_view real_name) {
-  return std::ranges::find(table, real_name, &Description::real_name) - std::begin(table);
+consteval std::size_t row_of(std::string_view name) {
+  const auto has_it = [&](const Description& row) { return row.real_name == name || row.complex_name == name; };
+  return std::ranges::find_if(table, has_it) - std::begin(table);
 }
+
+// R's own QR is no part of LAPACK. It is in double precision alone, and has no INFO.
+inline constexpr std::size_t row_of_r = row_of("qrdc2");
 
 // With its type's letter, such as "zheevd".
 using RoutineName = std::array<char, 8>;
@@ -27,7 +31,8 @@ inline constexpr auto routine_names = [] {
     for (int index = 0; index < type_count; ++index) {
       const auto type = static_cast<Type>(index);
       const std::string_view name = is_complex(type) ? table[row].complex_name : table[row].real_name;
-      if (!name.empty()) names[row][index][0] = letter_of(type);
+      if (name.empty() || (row == row_of_r && type != Type::d)) continue;
+      names[row][index][0] = letter_of(type);
       *std::ranges::copy(name, names[row][index].begin() + 1).out = '\0';
     }
   }
@@ -46,7 +51,9 @@ struct Symbol {
 
   [[nodiscard]] constexpr std::string_view name() const { return routine_names[row][static_cast<int>(type)].data(); }
   [[nodiscard]] constexpr const Description& description() const { return table[row]; }
+  [[nodiscard]] constexpr bool exists() const { return !name().empty(); }
   [[nodiscard]] constexpr bool is_offloaded() const { return row < offloaded_rows; }
+  [[nodiscard]] constexpr bool is_of_r() const { return row == row_of_r; }
 
   // Gives each parameter with its place among the arguments, from 0. Returns the place of INFO, which is the last.
   template <class Visit>

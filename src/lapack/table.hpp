@@ -48,6 +48,8 @@ constexpr Parameter workspace(Name name, Size least) {
   return {.name = name, .kind = Kind::workspace, .element = element_of(name), .read = {least}};
 }
 
+constexpr Parameter function(Name name) { return {.name = name, .kind = Kind::function}; }
+
 constexpr Parameter others(std::uint8_t in_real, std::uint8_t in_complex) {
   return {.name = INFO, .kind = Kind::others, .counts = {in_real, in_complex}};
 }
@@ -82,6 +84,21 @@ constexpr Index syevd_work(Call c) {
   return is_complex(c.type) ? 2 * c[N] + squared(c[N]) : syevd_rwork(c) + c[N];
 }
 constexpr Index geev_work(Call c) { return c[JOBVL] == 'N' && c[JOBVR] == 'N' ? times_n<3, 2>(c) : times_n<4, 2>(c); }
+
+template <char letter, Name count>
+constexpr Index if_sensed(Call c) {
+  return c[SENSE] == letter || c[SENSE] == 'B' ? c[count] : 0;
+}
+template <char letter>
+constexpr Index one_if_sensed(Call c) {
+  return std::min<Index>(if_sensed<letter, N>(c), 1);
+}
+constexpr Index geevx_work(Call c) {
+  return times_n<3, 2>(c) + (if_sensed<'V', N>(c) > 0 ? squared(c[N]) + 3 * c[N] : 0);
+}
+constexpr Index gges_work(Call c) { return times_n<8, 2>(c) + (is_complex(c.type) ? 0 : 16); }
+constexpr Index geqp3_work(Call c) { return times_n<3, 1>(c) + 1; }
+constexpr Index gelsy_work(Call c) { return shorter(c) + std::max(times_n<3>(c) + 1, 2 * shorter(c) + c[NRHS]); }
 
 // With gesdd's job O, the vectors of the longer side replace A, and the left ones if it is square.
 constexpr Index svd_job(Call c, Name side) {
@@ -125,18 +142,30 @@ inline constexpr Parameter svd_a = input(A, {M, N}).destroyed().becomes({rows_in
 inline constexpr Parameter u = output(U, {rows_of_u, singular_vectors<JOBU>});
 inline constexpr Parameter vt = output(VT, {singular_vectors<JOBVT>, N});
 inline constexpr Parameter least_squares_b = input(B, {M, NRHS}).becomes({longer, NRHS});
+inline constexpr Parameter column_order = given(JPVT, N, Element::integer).becomes({N});
+inline constexpr Parameter symmetric_a = in_place(A, {N, N, triangle}), ldl = input(A, {N, N, triangle});
+inline constexpr Parameter ldl_of_hermitian = input(A, {N, N, hermitian}), ipiv = integers(IPIV, N);
+inline constexpr Parameter select = function(SELECT), sdim = integers(SDIM, 1), bwork = scratch(BWORK);
+inline constexpr Parameter sense = option(SENSE, "NEVB"), vs = output(VS, {only_if<JOBVS, 'V'>, N});
+inline constexpr Parameter alpha = numbers(ALPHA, N), alphai = numbers(ALPHAI, N).if_real(), beta = numbers(BETA, N);
+// clang-format off
+inline constexpr std::initializer_list<Parameter> of_ggev{
+    jobvl, jobvr, n, input(A, {N, N}).destroyed(), input(B, {N, N}).destroyed(), alpha, alphai, beta, left, right,
+    workspace(WORK, times_n<8, 2>), rwork};
+inline constexpr std::initializer_list<Parameter> of_gges{
+    job(JOBVL, "VN"), jobvr, sort, select, n, in_place(A, {N, N}), in_place(B, {N, N}), sdim, alpha, alphai, beta,
+    left, right, workspace(WORK, gges_work), rwork, bwork};
+// clang-format on
 
 // A solve with given factors has the least to do, and the symmetric eigenproblems and gesvd have the most.
 inline constexpr TinyOrder light{384, 768}, usual{}, heavy{64};
 // The work on a band may grow only as its order does.
 inline constexpr TinyOrder watched{32}, sparse{512};
 
-inline constexpr std::string_view not_schur = "where the matrix is symmetric, work from its eigenvectors";
-inline constexpr std::string_view not_pencils =
-    "use the symmetric solver if B is definite, or the eigenproblem of B^-1 A if B is well-conditioned";
-inline constexpr std::string_view not_indefinite = "solve it as a general matrix, by LU";
+inline constexpr std::string_view not_schur = "call a whole driver, such as gees or geev";
+inline constexpr std::string_view not_pencils = "call a whole driver, such as gges or ggev";
 inline constexpr std::string_view not_refined =
-    "solve with gesv or posv, and estimate the condition with gecon or pocon";
+    "solve with gesv, posv or sysv, and estimate the condition with gecon, pocon or sycon";
 inline constexpr std::string_view not_packed = "store the matrix in full";
 inline constexpr std::string_view not_by_parts = "call a whole driver, such as syevd, sygvd or gesdd";
 inline constexpr std::string_view not_plain_qr = "use geqrf and ormqr, on the transpose if need be";
@@ -155,11 +184,22 @@ inline constexpr Description table[] = {  // NOLINT(modernize-avoid-c-arrays): s
     {"potri", "potri", {uplo, n, input(A, {N, N, triangle}).becomes({N, N, hermitian})}},
     {"pstrf", "pstrf", {uplo, n, in_place(A, {N, N, hermitian}), integers(JPVT, N), rank, real(TOL), work}},
 
+    {"sytrf", "sytrf", {uplo, n, symmetric_a, ipiv, workspace(WORK, 1)}},
+    {"", "hetrf", {uplo, n, in_place(A, {N, N, hermitian}), ipiv, workspace(WORK, 1)}},
+    {"sytrs", "sytrs", {uplo, n, nrhs, ldl, pivots, b}, light},
+    {"", "hetrs", {uplo, n, nrhs, ldl_of_hermitian, pivots, b}, light},
+    {"sysv", "sysv", {uplo, n, nrhs, symmetric_a, ipiv, b, workspace(WORK, 1)}},
+    {"", "hesv", {uplo, n, nrhs, in_place(A, {N, N, hermitian}), ipiv, b, workspace(WORK, 1)}},
+    {"sytri", "sytri", {uplo, n, symmetric_a, pivots, work}},
+    {"", "hetri", {uplo, n, in_place(A, {N, N, hermitian}), pivots, work}},
+
     {"trtrs", "trtrs", {uplo, trans, diag, n, nrhs, input(A, {N, N, triangle}), b}, light},
     {"trtri", "trtri", {uplo, diag, n, in_place(A, {N, N, triangle})}},
 
     {"gecon", "gecon", {norm, n, input(A, {N, N, lu_factors}), real(ANORM), rcond, work, iwork.if_real(), rwork}},
     {"pocon", "pocon", {uplo, n, input(A, {N, N, triangle}), real(ANORM), rcond, work, iwork.if_real(), rwork}},
+    {"sycon", "sycon", {uplo, n, ldl, pivots, real(ANORM), rcond, work, iwork.if_real()}},
+    {"", "hecon", {uplo, n, ldl_of_hermitian, pivots, real(ANORM), rcond, work}},
     {"trcon", "trcon", {norm, uplo, diag, n, input(A, {N, N, triangle}), rcond, work, iwork.if_real(), rwork}},
 
     {"geqrf", "geqrf", {m, n, in_place(A, {M, N}), numbers(TAU, shorter), workspace(WORK, N)}},
@@ -169,6 +209,14 @@ inline constexpr Description table[] = {  // NOLINT(modernize-avoid-c-arrays): s
     {"gels", "gels", {option(TRANS, "NH"), m, n, nrhs, in_place(A, {M, N}),
                       input(B, {equations, NRHS}).becomes({longer, NRHS}), workspace(WORK, gels_work)}},
     {"geqrt", "geqrt", {m, n, integer(NB), in_place(A, {M, N}), output(T, {NB, shorter}), work}},
+    {"gemqrt", "gemqrt", {option(SIDE, "LR"), option(TRANS, "NH"), m, n, k, integer(NB),
+                          input(A, {order_of_q, K, reflectors}), input(T, {NB, K}), in_place(C, {M, N}), work}},
+    {"geqp3", "geqp3", {m, n, in_place(A, {M, N}), column_order, numbers(TAU, shorter), workspace(WORK, geqp3_work),
+                        rwork}},
+    {"gelsy", "gelsy", {m, n, nrhs, in_place(A, {M, N}), least_squares_b, column_order, real(RCOND), rank,
+                        workspace(WORK, gelsy_work), rwork}},
+    // Its X, N, P, K and QRAUX.
+    {"qrdc2", "", {in_place(A, {M, N}), m, n, real(TOL), rank, numbers(TAU, N), column_order, work}},
 
     {"syev", "heev", {jobz, uplo, n, a_to_vectors, reals(W, N), workspace(WORK, syev_work), rwork}, heavy},
     {"syevd", "heevd", {jobz, uplo, n, a_to_vectors, reals(W, N), workspace(WORK, syevd_work),
@@ -188,6 +236,21 @@ inline constexpr Description table[] = {  // NOLINT(modernize-avoid-c-arrays): s
 
     {"geev", "geev", {jobvl, jobvr, n, input(A, {N, N}).destroyed(), w, wi, left, right, workspace(WORK, geev_work),
                       rwork}},
+    {"geevx", "geevx", {option(BALANC, "NBPS"), jobvl, jobvr, sense, n, in_place(A, {N, N}), w, wi, left, right,
+                        integers(ILO, 1), integers(IHI, 1), reals(SCALE, N), reals(ABNRM, 1),
+                        reals(RCONDE, if_sensed<'E', N>), reals(RCONDV, if_sensed<'V', N>), workspace(WORK, geevx_work),
+                        iwork.if_real(), rwork}},
+    {"gees", "gees", {job(JOBVS, "VN"), sort, select, n, in_place(A, {N, N}), sdim, w, wi, vs,
+                      workspace(WORK, times_n<3, 2>), rwork, bwork}},
+    {"geesx", "geesx", {job(JOBVS, "VN"), sort, select, sense, n, in_place(A, {N, N}), sdim, w, wi, vs,
+                        reals(RCONDE, one_if_sensed<'E'>), reals(RCONDV, one_if_sensed<'V'>),
+                        workspace(WORK, times_n<3, 2>), workspace(IWORK, 1).if_real(), rwork, bwork}},
+    {"ggev", "ggev", of_ggev, heavy},
+    {"ggev3", "ggev3", of_ggev, heavy},
+    {"gges", "gges", of_gges, heavy},
+    {"gges3", "gges3", of_gges, heavy},
+    {"trsyl", "trsyl", {option(TRANS, "NCH"), option(TRANSB, "NCH"), integer(ISGN), m, n, input(A, {M, M, schur_form}),
+                        input(B, {N, N, schur_form}), in_place(C, {M, N}), reals(SCALE, 1)}, heavy},
 
     {"gesvd", "gesvd", {job(JOBU, "SAON"), job(JOBVT, "SAON"), m, n, svd_a, s, u, vt, workspace(WORK, gesvd_work),
                         rwork}, heavy},
@@ -196,32 +259,8 @@ inline constexpr Description table[] = {  // NOLINT(modernize-avoid-c-arrays): s
                         rwork, iwork}},
 
     // Those that we only watch come last.
-    {"geevx", "geevx", {option(BALANC, "BNPS"), jobvl, jobvr, option(SENSE, "NEVB"), n, in_place(A, {N, N}), w, wi, left,
-                        right, integers(ILO, 1), integers(IHI, 1), reals(SCALE, N), reals(ABNRM, 1), reals(RCONDE, N),
-                        reals(RCONDV, N), any_work, iwork.if_real(), rwork},
-     watched, "use geev, or the symmetric solver if the matrix is symmetric"},
-    {"gees", "gees", {job(JOBVS, "VN"), sort, scratch(SELECT), n, in_place(A, {N, N}), integers(SDIM, 1), w, wi,
-                      output(VS, {only_if<JOBVS, 'V'>, N}), any_work, rwork, scratch(BWORK)}, watched, not_schur},
-    {"geesx", "geesx", {job(JOBVS, "VN"), sort, scratch(SELECT), option(SENSE, "NEVB"), n, in_place(A, {N, N}),
-                        integers(SDIM, 1), w, wi, output(VS, {only_if<JOBVS, 'V'>, N}), reals(RCONDE, 1),
-                        reals(RCONDV, 1), any_work, workspace(IWORK, unknown).if_real(), rwork, scratch(BWORK)},
-     watched, not_schur},
-    {"gehrd", "gehrd", {n, integer(ILO), integer(IHI), in_place(A, {N, N}), numbers(TAU, N), any_work}, watched, not_schur},
-    {"trsyl", "trsyl", {option(TRANS, "NH"), option(TRANSB, "NH"), integer(ISGN), m, n, input(A, {M, M}),
-                        input(B, {N, N}), in_place(C, {M, N}), reals(SCALE, 1)}, watched, not_schur},
-    {"ggev", "ggev", {jobvl, jobvr, n, in_place(A, {N, N}), in_place(B, {N, N}), numbers(ALPHA, N),
-                      numbers(ALPHAI, N).if_real(), numbers(BETA, N), left, right, any_work, rwork}, watched, not_pencils},
-    {"gges", "gges", {job(JOBVL, "VN"), jobvr, sort, scratch(SELECT), n, in_place(A, {N, N}), in_place(B, {N, N}),
-                      integers(SDIM, 1), numbers(ALPHA, N), numbers(ALPHAI, N).if_real(), numbers(BETA, N), left, right,
-                      any_work, rwork, scratch(BWORK)}, watched, not_pencils},
-    {"geqp3", "geqp3", {m, n, in_place(A, {M, N}), integers(JPVT, N), numbers(TAU, shorter), any_work, rwork},
-     watched, "use QR without pivoting, or the SVD where the rank matters"},
-    {"gelsy", "gelsy", {m, n, nrhs, in_place(A, {M, N}), least_squares_b, integers(JPVT, N), real(RCOND), rank, any_work,
-                        rwork}, watched, "use the driver gelsd"},
     {"gelss", "gelss", {m, n, nrhs, in_place(A, {M, N}), least_squares_b, s, real(RCOND), rank, any_work, rwork},
      watched, "use the driver gelsd"},
-    {"sytrf", "sytrf", {uplo, n, in_place(A, {N, N, triangle}), integers(IPIV, N), any_work}, watched, not_indefinite},
-    {"", "hetrf", {uplo, n, in_place(A, {N, N, hermitian}), integers(IPIV, N), any_work}, watched, not_indefinite},
     {"gbsv", "gbsv", {n, others(8)}, sparse, only_cores},
     {"gbtrf", "gbtrf", {m, n, others(5)}, sparse, only_cores},
     {"gbtrs", "gbtrs", {others(1), n, others(8)}, sparse, only_cores},
@@ -231,16 +270,8 @@ inline constexpr Description table[] = {  // NOLINT(modernize-avoid-c-arrays): s
     {"gtsv", "gtsv", {n, others(6)}, sparse, only_cores},
     {"gttrf", "gttrf", {n, others(5)}, sparse, only_cores},
     {"ptsv", "ptsv", {n, others(5)}, sparse, only_cores},
-    {"sysv", "sysv", {others(1), n, others(6), any_work}, watched, not_indefinite},
-    {"", "hesv", {others(1), n, others(6), any_work}, watched, not_indefinite},
-    {"sysvx", "sysvx", {others(2), n, others(13), any_work, others(1)}, watched, not_indefinite},
-    {"", "hesvx", {others(2), n, others(13), any_work, others(1)}, watched, not_indefinite},
-    {"sytrs", "sytrs", {others(1), n, others(6)}, watched, not_indefinite},
-    {"", "hetrs", {others(1), n, others(6)}, watched, not_indefinite},
-    {"sytri", "sytri", {others(1), n, others(4)}, watched, not_indefinite},
-    {"", "hetri", {others(1), n, others(4)}, watched, not_indefinite},
-    {"sycon", "sycon", {others(1), n, others(7, 6)}, watched, not_indefinite},
-    {"", "hecon", {others(1), n, others(6)}, watched, not_indefinite},
+    {"sysvx", "sysvx", {others(2), n, others(13), any_work, others(1)}, watched, not_refined},
+    {"", "hesvx", {others(2), n, others(13), any_work, others(1)}, watched, not_refined},
     {"gesvx", "gesvx", {others(2), n, others(18)}, watched, not_refined},
     {"posvx", "posvx", {others(2), n, others(16)}, watched, not_refined},
     {"ppsv", "ppsv", {others(1), n, others(4)}, watched, not_packed},
@@ -266,13 +297,15 @@ inline constexpr Description table[] = {  // NOLINT(modernize-avoid-c-arrays): s
     {"bdsqr", "bdsqr", {others(1), n, others(12)}, watched, not_by_parts},
     {"bdsdc", "", {others(2), n, others(10)}, watched, not_by_parts},
     {"sygst", "hegst", {others(2), n, others(4)}, watched, not_by_parts},
+    {"gebal", "gebal", {option(BALANC, "BNPS"), n, in_place(A, {N, N}), integers(ILO, 1), integers(IHI, 1),
+                        reals(SCALE, N)}, watched, only_cores},
+    {"gehrd", "gehrd", {n, others(5), any_work}, watched, not_schur},
     {"orghr", "unghr", {n, others(5), any_work}, watched, not_schur},
     {"hseqr", "hseqr", {others(2), n, others(8, 7), any_work}, watched, not_schur},
     {"trevc", "trevc", {others(3), n, others(9, 10)}, watched, not_schur},
     {"trevc3", "trevc3", {others(3), n, others(8), any_work, others(0, 2)}, watched, not_schur},
     {"trsen", "trsen", {others(3), n, others(9, 8), any_work, others(2, 0)}, watched, not_schur},
-    {"ggev3", "ggev3", {others(2), n, others(11, 10), any_work, others(0, 1)}, watched, not_pencils},
-    {"gges3", "gges3", {others(4), n, others(12, 11), any_work, others(1, 2)}, watched, not_pencils},
+    {"trsna", "trsna", {others(3), n, others(13)}, watched, only_cores},
     {"gghrd", "gghrd", {others(2), n, others(10)}, watched, not_pencils},
     {"hgeqz", "hgeqz", {others(3), n, others(13, 12), any_work, others(0, 1)}, watched, not_pencils},
     {"tgsyl", "tgsyl", {others(2), m, n, others(14), any_work, others(1)}, watched, not_pencils},
@@ -281,7 +314,6 @@ inline constexpr Description table[] = {  // NOLINT(modernize-avoid-c-arrays): s
     {"geqlf", "geqlf", {m, n, others(3), any_work}, watched, not_plain_qr},
     {"orgrq", "ungrq", {m, n, others(4), any_work}, watched, not_plain_qr},
     {"orglq", "unglq", {m, n, others(4), any_work}, watched, not_plain_qr},
-    {"gemqrt", "gemqrt", {others(2), m, n, others(9)}, watched, not_plain_qr},
     {"tpqrt", "tpqrt", {m, n, others(9)}, watched, not_plain_qr},
     {"gesvdx", "gesvdx", {others(3), m, n, others(12), any_work, others(1, 2)}, watched, "use the driver gesdd"},
     {"gglse", "gglse", {m, n, others(8), any_work}, watched, only_cores},

@@ -44,10 +44,10 @@ void estimate_gpu(const Costs& call, const Machine& machine, bool takes_all, Dec
   }
 }
 
-Reason compare(const Decision& decision, const Situation& situation) {
+Reason compare(const Decision& decision, double least_gain, const Situation& situation) {
   if (decision.gpu_seconds == 0) return Reason::no_memory;
   if (situation.mode == LIFTBLAS_GPU_ALWAYS) return Reason::always;
-  if (decision.gpu_seconds * safety_factor >= decision.cpu_seconds) return Reason::cpu_faster;
+  if (decision.gpu_seconds * least_gain >= decision.cpu_seconds) return Reason::cpu_faster;
   const double savings = situation.savings_passed_up + decision.cpu_seconds - decision.gpu_seconds;
   if (situation.mode == LIFTBLAS_GPU_AUTO && !situation.has_started && savings < situation.start_seconds)
     return Reason::start_up;
@@ -60,7 +60,7 @@ Decision estimate(const Costs& call, const Machine& machine, const Situation& si
   Decision decision{Reason::small, call.cpu_seconds(machine.host)};
   if (!always && decision.cpu_seconds < least_gpu_seconds) return decision;
   estimate_gpu(call, machine, always, decision);
-  decision.reason = compare(decision, situation);
+  decision.reason = compare(decision, call.least_gain(), situation);
   return decision;
 }
 

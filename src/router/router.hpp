@@ -50,6 +50,8 @@ const char* explanation_of(Reason reason);
 // Being slower than the CPU library is worse than missing a small gain, and its own times vary that much from run to
 // run.
 inline constexpr double safety_factor = 1.4;
+// For a way that fails on some sound input, and then costs its time besides the CPU's.
+inline constexpr double least_gain_of_shortcut = 2;
 // No GPU call is faster than this, if the copy threads must be woken first.
 inline constexpr double least_gpu_seconds = 110e-6;
 // The driver, a context, the libraries and their first kernels.
@@ -69,6 +71,9 @@ class Costs {
   [[nodiscard]] virtual double cpu_seconds(const Host& host) const = 0;
   // On the first `cards` cards. Fails if the call cannot be made to fit, or be shared among so many.
   [[nodiscard]] virtual std::optional<double> gpu_seconds(const Machine& machine, int cards) const = 0;
+
+  // The factor by which the GPU must be faster.
+  [[nodiscard]] virtual double least_gain() const { return safety_factor; }
 
   // False where signs, order or basis are the solver's choice.
   [[nodiscard]] virtual bool has_unique_answer() const { return true; }

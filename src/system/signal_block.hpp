@@ -39,7 +39,12 @@ class SignalBlock {
   [[nodiscard]] bool holds_back_signal() const;
   // Lifts it for a moment. A handler that runs then may never return.
   void let_signals_in() {
+    lift_for([] {});
+  }
+  template <class Function>
+  void lift_for(const Function& function) {
     lower();
+    function();
     raise();
   }
 

@@ -204,8 +204,10 @@ int list_routines() {
       if (exists(static_cast<Family>(family), static_cast<Type>(type)))
         std::cout << letter_of(static_cast<Type>(type)) << family_names[family] << "\n";
     }
-    for (std::size_t row = 0; row < lapack::offloaded_rows; ++row)
-      std::cout << lapack::Symbol{row, static_cast<Type>(type)}.name() << "\n";
+    for (std::size_t row = 0; row < lapack::offloaded_rows; ++row) {
+      if (const lapack::Symbol symbol{row, static_cast<Type>(type)}; symbol.exists())
+        std::cout << symbol.name() << "\n";
+    }
   }
   return success;
 }

@@ -47,7 +47,8 @@ class Stress {
 
   void solve(Index turn) {
     const std::size_t row = turn % lapack::offloaded_rows, round = turn / lapack::offloaded_rows;
-    const lapack::Symbol symbol{row, static_cast<Type>((row + round) % type_count)};
+    lapack::Symbol symbol{row, static_cast<Type>((row + round) % type_count)};
+    while (!symbol.exists()) symbol.type = static_cast<Type>((static_cast<int>(symbol.type) + 1) % type_count);
     // They need several matrices of workspace, and some take seconds at a product's size.
     const Index order = std::clamp<Index>(size_ / 2, 1, 1024);
     const lapack::Sample sample(make_lapack_call(symbol, std::array{order}));

@@ -65,8 +65,8 @@ lapack::Arguments parse_lapack_call(std::string_view text) {
 std::vector<std::string> lapack_names() {
   std::vector<std::string> names;
   for (const lapack::Description& row : std::span(lapack::table).first(lapack::offloaded_rows)) {
-    names.emplace_back(row.real_name);
-    if (row.complex_name != row.real_name) names.emplace_back(row.complex_name);
+    if (!row.real_name.empty()) names.emplace_back(row.real_name);
+    if (!row.complex_name.empty() && row.complex_name != row.real_name) names.emplace_back(row.complex_name);
   }
   return names;
 }

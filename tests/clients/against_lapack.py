@@ -18,13 +18,14 @@ import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+from general_checks import geevx
 from lapack_checks import CHECKS
 from scipy.linalg import lapack
 from structured_matrices import Maker
 
 ALWAYS, OFF = 2, 3
 TYPES = {"s": np.float32, "d": np.float64, "c": np.complex64, "z": np.complex128}
-SPECTRAL = [name for name in CHECKS if re.match("sy|geev|gesvd|gesdd|gelsd", name)]
+SPECTRAL = [name for name in CHECKS if re.match("sy[eg]|gee|gg|gesvd|gesdd|gelsd", name)]
 OTHERS = [name for name in CHECKS if name not in SPECTRAL]
 # Beyond this, LAPACK's QR iteration takes minutes for vectors.
 LARGEST_SLOW_ORDER = 1000
@@ -49,10 +50,12 @@ class Trial:
         return self.route.startswith("gpu")
 
     def spelling(self, name):
-        return self.letter + (re.sub("^or", "un", re.sub("^sy", "he", name)) if self.letter in "cz" else name)
+        if self.letter in "cz":
+            return self.letter + re.sub("^or", "un", re.sub("^sy(?=[eg])", "he", name))
+        return self.letter + re.sub("^he", "sy", name)
 
     def helper(self, name):
-        return getattr(lapack, self.spelling(name))
+        return geevx if name == "geevx" else getattr(lapack, self.spelling(name))
 
     def best_workspace(self, *arguments, **options):
         return int(np.real(self.helper(self.name + "_lwork")(*arguments, **options)[0]) * 1.01)
@@ -124,8 +127,8 @@ def work(numbers, orders):
     with open(os.environ["LIFTBLAS_LOG_FILE"]) as log:
         for number in numbers:
             random = np.random.default_rng(number)
-            # The cycles' lengths have no common factor, so all combinations come up.
-            kind, spectral = Maker.KINDS[number % len(Maker.KINDS)], SPECTRAL[number % len(SPECTRAL)]
+            turn, place = divmod(number, len(Maker.KINDS))
+            kind, spectral = Maker.KINDS[place], SPECTRAL[(turn + place) % len(SPECTRAL)]
             letter, order = random.choice(list(TYPES)), int(random.integers(orders[0], orders[1] + 1))
             for name in (spectral, *random.choice(OTHERS, 2, replace=False)):
                 trial = Trial(str(name), str(letter), kind, order, random, log)
@@ -169,8 +172,9 @@ def main():
     for kind, counts in sorted(routes.items()):
         print(f"{kind}: " + ", ".join(f"{count} {route}" for route, count in counts.most_common()))
     on_gpu = {routine for _, routine, _, _, _, route, _ in results if route and route.startswith("gpu")}
+    routines = {Trial(name, letter, *[None] * 4).spelling(name) for name in CHECKS for letter in TYPES}
     faults = sum(result[-1] is not None for result in results)
-    print(f"{options.count} matrices, {len(on_gpu)} of {len(TYPES) * len(CHECKS)} routines on the GPU, {faults} faults")
+    print(f"{options.count} matrices, {len(on_gpu)} of {len(routines)} routines on the GPU, {faults} faults")
     return 1 if faults else 0
 
 

@@ -122,7 +122,8 @@ def mirrored(triangle, lower):
 
 def require_like_estimate(trial, *arguments, **options):
     ours, lapacks = (side(*arguments, **options)[0] for side in (trial.ours, trial.lapack))
-    assert max(ours, lapacks) < trial.epsilon or lapacks / 10 < ours < lapacks * 10, f"{ours} for LAPACK's {lapacks}"
+    is_alike = max(ours, lapacks) < trial.epsilon or lapacks / 10 < ours < lapacks * 10
+    assert is_alike or np.isnan([ours, lapacks]).all(), f"{ours} for LAPACK's {lapacks}"
 
 
 @check("getrf", takes="any")
@@ -187,6 +188,37 @@ def pivoted_cholesky(trial, a):
     assert (disputed < 30 * len(a) * trial.epsilon * np.abs(a).max()).all(), f"rank {ours[2]} for LAPACK's {lapacks[2]}"
 
 
+@check(*(start + end for start in ("sy", "he") for end in ("trf", "sv", "trs", "tri", "con")), takes="hermitian")
+def indefinite(trial, a):
+    start, lower = trial.name[:2], trial.coin()
+    flip = adjoint if start == "he" else np.transpose
+    a = np.tril(a) + flip(np.tril(a, -1))
+    # As in a saddle point problem, or just indefinite.
+    if trial.coin():
+        a[len(a) * 2 // 3 :, len(a) * 2 // 3 :] = 0
+    elif trial.coin():
+        np.fill_diagonal(a, a.diagonal() * trial.random.uniform(-1, 1, len(a)))
+    b = trial.right_sides(a)
+    error = solution_error(a, b)
+    solve = trial.helper(start + "trs")
+    if trial.name.endswith("trf"):
+        return require_stable(trial, lambda *factors: error(solve(*factors, b, lower=lower)[0]), a, lower=lower)
+    if trial.name.endswith("sv"):
+        return require_stable(trial, error, a, b, lower=lower)
+    factors, pivots, info = trial.helper(start + "trf")(a, lower=lower)
+
+    def whole(x):
+        triangle = np.tril(x) if lower else np.triu(x)
+        return triangle + flip(triangle) - np.diag(x.diagonal())
+
+    if trial.name.endswith("tri"):
+        require_stable(trial, inverse_error(a, whole), factors, pivots, lower=lower)
+    elif trial.name.endswith("con"):
+        require_like_estimate(trial, factors, pivots, norm(a), lower=lower)
+    elif info == 0:
+        require_stable(trial, error, factors, pivots, b, lower=lower)
+
+
 @check("trtrs", "trtri", "trcon", takes="square")
 def triangular(trial, a):
     lower = trial.coin()
@@ -200,7 +232,7 @@ def triangular(trial, a):
         require_like_estimate(trial, t, uplo="UL"[lower])
 
 
-@check("geqrf", "geqrt", "orgqr", "ormqr", "gels", takes="tall")
+@check("geqrf", "geqrt", "gemqrt", "orgqr", "ormqr", "gels", takes="tall")
 def qr(trial, a):
     cols, lwork = a.shape[1], 64 * len(a)
     lengths = np.abs(a).max(axis=0) + np.finfo(a.dtype).tiny
@@ -218,6 +250,9 @@ def qr(trial, a):
     elif trial.name == "geqrt":
         head = np.eye(*a.shape, dtype=a.dtype)
         require_stable(trial, lambda f, t: error(trial.helper("gemqrt")(f, t, head)[0], f), min(cols, 36), a)
+    elif trial.name == "gemqrt":
+        factors, t, _ = trial.helper("geqrt")(min(cols, 36), a)
+        require_stable(trial, lambda c: ratio(c - a, a), factors, t, np.triu(factors))
     elif trial.name == "orgqr":
         require_stable(trial, lambda q, _: error(q, factors), factors, tau, lwork=lwork)
     elif trial.name == "ormqr":
@@ -225,6 +260,40 @@ def qr(trial, a):
     else:
         b = trial.right_sides(a)
         require_stable(trial, lambda _, x: ratio(wide(a) @ x[:cols] - b, a, x[:cols]), a, b, lwork=lwork)
+
+
+@check("geqp3", takes="any")
+def pivoted_qr(trial, a):
+    def error(factors, pivots, tau, _):
+        q = trial.helper("orgqr")(factors[:, : len(tau)], tau, lwork=64 * len(a))[0]
+        return max(departure(q), ratio(wide(q) @ np.triu(factors[: len(tau)]) - a[:, pivots - 1], a))
+
+    def disorder(factors, *_):
+        """By how much a column that was passed over is longer than the pivot."""
+        r = np.abs(np.triu(wide(factors[: min(a.shape)]))).astype(np.longdouble)
+        return np.nanmax(np.sqrt(np.cumsum(r[::-1] ** 2, axis=0))[::-1].max(axis=1) / r.diagonal(), initial=1) - 1
+
+    ours = trial.ours(a, lwork=66 * max(a.shape))
+    if trial.took_gpu:
+        require_small(trial, error, ours[:-1], lambda: trial.lapack(a)[:-1])
+        assert disorder(*ours) < 4 * trial.epsilon**0.5, f"a pivot is short by {disorder(*ours):.3g}"
+
+
+@check("gelsy", takes="any")
+def pivoted_least_squares(trial, a):
+    rows, cols = a.shape
+    b = np.zeros((max(a.shape), 3), a.dtype)
+    b[:rows] = trial.right_sides(a)
+    cutoff = trial.epsilon ** trial.random.choice([0.5, 1])
+    (_, x, pivots, rank, _), (_, reference, lapacks_pivots, lapacks_rank, _) = (
+        side(a, b, np.zeros(cols, np.int32), cutoff, 70 * max(a.shape)) for side in (trial.ours, trial.lapack)
+    )
+    if not trial.took_gpu:
+        return
+    # The estimate goes by the order of the columns, which ties may change.
+    assert rank == lapacks_rank or (pivots != lapacks_pivots).any(), f"rank {rank} for LAPACK's {lapacks_rank}"
+    require_small(trial, solution_error(a, b[:rows]), [x[:cols]], lambda: [reference[:cols]])
+    assert norm(x[:cols]) <= 100 * norm(reference[:cols]), "the solution is too long"
 
 
 def hermitian_options(trial, n):
@@ -350,33 +419,3 @@ def least_squares(trial, a):
         closely = la.lstsq(wide(a), b[:rows], cutoff, lapack_driver="gelss" if max(a.shape) < 1000 else "gelsd")[0]
         usual = max(size(other[:cols] - reference[:cols]) for other in (closely, *(solve(by)[0] for by in RESCALINGS)))
         assert error <= 100 * usual, f"the solution is off by {error:.3g}, and LAPACK's by {usual:.3g}"
-
-
-@check("geev", takes="square")
-def general(trial, a):
-    options = {"compute_vl": 0, "lwork": 130 * len(a)}
-
-    def values_of(outputs):
-        return wide(outputs[0]) + (0j if np.iscomplexobj(a) else 1j * outputs[1])
-
-    def vectors_of(outputs):
-        v = outputs[-2].astype(complex)
-        for first in () if np.iscomplexobj(a) else np.flatnonzero(outputs[1] > 0):
-            v[:, first] += 1j * v[:, first + 1]
-            v[:, first + 1] = v[:, first].conj()
-        return v
-
-    def error(*outputs):
-        v = vectors_of(outputs)
-        return max(ratio(a @ v - v * values_of(outputs), a, v), np.abs(np.linalg.norm(v, axis=0) - 1).max())
-
-    vectors = trial.wants_vectors(is_slow=True)
-    ours = trial.ours(a, compute_vr=vectors, **options)
-    if vectors and ours[-1] == 0:
-        require_small(trial, error, ours, lambda: trial.lapack(a, compute_vr=1, **options))
-        v = vectors_of(ours)
-        largest_real = np.where(v.imag == 0, np.abs(v), 0).max(axis=0)
-        assert (largest_real >= np.abs(v).max(axis=0) * (1 - 2 * trial.epsilon)).all(), "a largest element is not real"
-    require_within_bar(
-        trial, values_of(ours), lambda by: values_of(trial.lapack(rescaled(a, by), compute_vr=0, **options))
-    )

@@ -39,11 +39,11 @@ def test_it_has_the_shares_and_the_costliest_calls_with_their_shapes():
 
 def test_it_times_heavy_routines_that_are_not_offloaded_and_leaves_their_bits():
     code = """import scipy.linalg as la
-for _ in range(30): t, z = la.schur(a)
-open("bits", "w").write(str([m.sum() for m in (t, z, la.qr(a + 1j, pivoting=True)[1], la.eigvals(a, a.T))]))"""
+for _ in range(30): x = la.lstsq(a, a, lapack_driver="gelss")[0]
+open("bits", "w").write(str([m.sum() for m in (x, la.rq(a + 1j, mode="r"), la.lapack.dgehrd(a)[0])]))"""
     data = report(code, **ONE_THREAD)
-    assert {name: row["calls"] for name, row in data["not_offloaded"].items()} == {"dgees": 30, "zgeqp3": 1, "dggev": 1}
-    assert data["costliest"][0]["call"] == "dgees n=200" and "work from its eigenvectors" in data["advice"]
+    assert {name: row["calls"] for name, row in data["not_offloaded"].items()} == {"dgelss": 30, "zgerqf": 1, "dgehrd": 1}
+    assert data["costliest"][0]["call"] == "dgelss m=200 n=200 k=200" and "use the driver gelsd" in data["advice"]
     watched = Path("bits").read_text()
     run(sys.executable, "job.py", **ONE_THREAD)
     assert Path("bits").read_text() == watched
@@ -307,13 +307,13 @@ a @ a
 import liftblas
 a @ a
 with liftblas.report(card="RTX 4090") as block:
-    np.linalg.inv(a); la.schur(a)
+    np.linalg.inv(a); la.lapack.dgehrd(a)
     subprocess.run([sys.executable, "-c", "import numpy as np; np.linalg.cholesky(np.eye(300))"], check=True)
 a @ a
 whole = liftblas.report()
 print(json.dumps([block.data, whole.data, repr(block), block._repr_html_()]))"""
     block, whole, text, html = json.loads(run(*launcher, sys.executable, "-c", START + code).stdout)
-    assert set(block["routines"]) == {"dgesv", "dpotrf"} and set(block["not_offloaded"]) == {"dgees"}
+    assert set(block["routines"]) == {"dgesv", "dpotrf"} and set(block["not_offloaded"]) == {"dgehrd"}
     assert whole["routines"]["dgemm"]["cpu_calls"] == 2 and whole["seconds"] > block["seconds"]
     for form in (text, html):
         assert "dgesv n=200 nrhs=200" in form and "estimate for one RTX 4090" in form

@@ -23,7 +23,7 @@ def test_every_routine_is_as_good_as_lapack_on_structured_matrices():
     orders, count = ((100, 160), 600) if ON_REAL_GPU else ((24, 90), 1200)
     generator = [sys.executable, SOURCE / "tests/clients/against_lapack.py", "--orders", *orders, "--count", count]
     done = run(TOOL, "run", *generator, "--jobs", 2, LIFTBLAS_VERIFY="quick", LIFTBLAS_SIM_DELAY=-1)
-    assert "120 of 120 routines on the GPU, 0 faults" in done.stdout
+    assert "182 of 182 routines on the GPU, 0 faults" in done.stdout
 
 
 def test_a_covariance_of_mostly_constant_variables_has_orthogonal_vectors():

@@ -46,6 +46,19 @@ inline constexpr RealOf<T> epsilon = std::numeric_limits<RealOf<T>>::epsilon();
 template <class T>
 inline constexpr RealOf<T> not_a_number = std::numeric_limits<RealOf<T>>::quiet_NaN();
 
+template <class T>
+T flipped(Op op, T value) {
+  return op == Op::adjoint ? conjugate(value) : value;
+}
+template <class T>
+T on_diagonal(Op op, T value) {
+  return op == Op::adjoint ? T(std::real(value)) : value;
+}
+template <class T>
+RealOf<T> rough_magnitude(T value) {
+  return std::abs(std::real(value)) + std::abs(std::imag(value));
+}
+
 // A workspace for any blocked routine on vectors of that length, or more.
 template <class Element>
 struct Work : std::vector<Element> {

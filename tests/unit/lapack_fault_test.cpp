@@ -30,7 +30,8 @@ class LapackMishaps : public ::testing::TestWithParam<LapackRoutine> {
                                                      const LapackProblem::Change& change = {}) {
     const std::array<Index, 3> sizes =
         GetParam().is_spectral() ? std::array<Index, 3>{12, 7, 3} : std::array<Index, 3>{22, 17, 9};
-    return std::make_unique<LapackProblem>(GetParam(), LapackShape{Type::d, options, sizes}, 1, change);
+    return std::make_unique<LapackProblem>(GetParam(), LapackShape{GetParam().double_type(), options, sizes}, 1,
+                                           change);
   }
 
   // Whichever computation goes wrong, the caller gets a right result. Returns each one's route.
@@ -136,7 +137,8 @@ TEST_P(LapackMishaps, WithoutASolverOnlyRoutinesThatNeedNoneRun) {
   Rig gpu(options_);
   const std::string_view name = GetParam().name();
   const bool needs_none = name.ends_with("con") || name.starts_with("tr") || name.ends_with("trs") ||
-                          name.ends_with("tri") || name == "pstrf";
+                          name.ends_with("tri") || name == "pstrf" || name == "gemqrt" ||
+                          (!GetParam().is_spectral() && (name.starts_with("sy") || name.starts_with("he")));
   EXPECT_EQ(run_and_check(gpu), needs_none ? Reason::always : Reason::no_solver);
   const Problem product(parse_call("dgemm 9"), 1);
   EXPECT_EQ(run(gpu, product.call()), Reason::always);

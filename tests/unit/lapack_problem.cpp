@@ -39,7 +39,8 @@ Number number_at(const Arguments& call, const Parameter& operand, Index row, Ind
 Arguments valid_call(LapackRoutine routine, const LapackShape& shape) {
   std::array<Index, 3> sizes = shape.sizes;
   if (routine.name() == "orgqr") std::ranges::sort(sizes, std::greater());
-  if (routine.name() == "ormqr") sizes[2] = std::min(sizes[2], sizes[shape.options[0] == 'L' ? 0 : 1]);
+  if (routine.name() == "ormqr" || routine.name() == "gemqrt")
+    sizes[2] = std::min(sizes[2], sizes[shape.options[0] == 'L' ? 0 : 1]);
   Arguments call({routine.row, shape.type}, sizes, shape.options);
   if (call.has(lapack::NB)) call.values[lapack::NB] = call.values[lapack::T] = std::ranges::min(sizes);
   call.values[lapack::ABSTOL] = 0;
@@ -50,7 +51,13 @@ Arguments valid_call(LapackRoutine routine, const LapackShape& shape) {
 
 bool LapackRoutine::is_spectral() const {
   const Arguments call({row, Type::d}, std::array<Index, 1>{1});
-  return call.has(lapack::W) || call.has(lapack::S);
+  return call.has(lapack::W) || call.has(lapack::S) || call.has(lapack::ALPHA);
+}
+
+std::vector<Type> LapackRoutine::types() const {
+  std::vector all{Type::s, Type::d, Type::c, Type::z};
+  std::erase_if(all, [&](Type type) { return !lapack::Symbol{row, type}.exists(); });
+  return all;
 }
 
 std::vector<std::string> LapackRoutine::all_options(Type type) const {
@@ -89,8 +96,10 @@ void call_netlib(const Arguments& call) {
     if (opened == nullptr) throw std::runtime_error(std::string("the tests need the package liblapack3: ") + dlerror());
     return opened;
   }();
+  void* const home = call.symbol().is_of_r() ? dlopen("/usr/lib/R/lib/libR.so", RTLD_LAZY | RTLD_LOCAL) : library;
+  if (home == nullptr) throw std::runtime_error(std::string("the tests need the package r-base-core: ") + dlerror());
   is_in_netlib = true;
-  Words(call.addresses()).call(dlsym(library, (std::string(call.symbol().name()) + "_").c_str()));
+  Words(call.addresses()).call(dlsym(home, (std::string(call.symbol().name()) + "_").c_str()));
   is_in_netlib = false;
 }
 
@@ -143,6 +152,7 @@ class LapackProblem::Image {
       scalars_[place + parameter.words() - 1] = value;
       if (parameter.kind == Kind::scratch || parameter.kind == Kind::workspace)
         addresses[place] = scratch_.emplace_back(16 * std::max<Index>(shape[lapack::WORK], 1 << 15)).data();
+      if (parameter.kind == Kind::function) addresses[place] = lapack::sample_select(shape.type);
       if (!parameter.is_operand()) return;
       const auto [rows, cols] = extent_of(shape, parameter.name);
       const Index size = shape.size_of(parameter.element) * (parameter.element == Element::integer && is_ilp64 ? 2 : 1);
@@ -178,7 +188,7 @@ LapackProblem::LapackProblem(LapackRoutine routine, const LapackShape& shape, st
 LapackProblem::~LapackProblem() = default;
 
 Reason LapackProblem::run(Rig& gpu, long failing_allocation, Index most_trusted_elements) {
-  actual_ = std::make_unique<Image>(*this, is_ilp64_);
+  actual_ = std::make_shared<Image>(*this, is_ilp64_);
   const Arguments& call = actual_->call();
   if (!is_valid(call)) throw std::logic_error("a valid call is taken for a bad one: " + text());
   const Host host = describe_host({.threads = 2}, netlib(), 2);
@@ -189,7 +199,9 @@ Reason LapackProblem::run(Rig& gpu, long failing_allocation, Index most_trusted_
   is_from_gpu_ = offload(gpu, lapack::LapackCall(call, run_own, most_trusted_elements), host,
                          {.mode = LIFTBLAS_GPU_ALWAYS}, decision);
   has_met_failing_allocation_ = allocations_left_to_all.exchange(-1) <= 0;
-  if (is_from_gpu_) with_routine(call, [](const lapack::Routine& routine) { routine.finish(); });
+  if (is_from_gpu_) with_routine(call, [&](const lapack::Routine& routine) { routine.finish(run_own); });
+  const bool is_own = call.has(lapack::SORT) || call.has(lapack::SENSE) || call.has(lapack::ALPHA);
+  if (is_from_gpu_ && is_own && !first_from_gpu_) first_from_gpu_ = actual_;
   actual_->protect_inputs(PROT_READ | PROT_WRITE);
   if (!is_from_gpu_ && !is_ilp64_) actual_->run_on_cpu();
   return decision.reason;
@@ -208,10 +220,11 @@ std::string LapackProblem::mistake_in(const Parameter& operand, bool ignores_sig
     return name != lapack::ISUPPZ && !(name == lapack::B && call.has(lapack::S) && row >= call[lapack::N]);
   };
   const auto [rows, cols] = extent_of(call, name);
+  const Arguments& reference = is_from_gpu_ && first_from_gpu_ ? first_from_gpu_->call() : expected_->call();
   double largest = 0;
   for (Index i = 0; i < rows * cols; ++i) {
     if (is_written(i % rows, i / rows))
-      largest = std::max(largest, std::abs(number_at(expected_->call(), operand, i % rows, i / rows)));
+      largest = std::max(largest, std::abs(number_at(reference, operand, i % rows, i / rows)));
   }
   const double limit = 2000 * (is_single(call.type) ? 0x1p-24 : 0x1p-53) * largest;
   // This Netlib is LP64. With ILP64, a call that is left to the CPU must have its inputs still.
@@ -222,7 +235,7 @@ std::string LapackProblem::mistake_in(const Parameter& operand, bool ignores_sig
         return std::memcmp(input.at(row, col), other.call().input(name).at(row, col), input.element_size) == 0;
       };
       const auto actual = [&] { return number_at(call, operand, row, col); };
-      const auto expected = [&] { return number_at(expected_->call(), operand, row, col); };
+      const auto expected = [&] { return number_at(reference, operand, row, col); };
       const auto error = [&] {
         return std::abs(ignores_signs ? std::abs(actual()) - std::abs(expected()) : actual() - expected());
       };
@@ -262,7 +275,7 @@ std::string LapackProblem::text() const {
 std::vector<Name> LapackProblem::inputs() const {
   std::vector<Name> names;
   for (const auto& [name, values] : inputs_) {
-    if (name != lapack::IPIV) names.push_back(name);
+    if (name != lapack::IPIV && name != lapack::JPVT) names.push_back(name);
   }
   return names;
 }

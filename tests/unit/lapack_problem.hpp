@@ -27,7 +27,12 @@ struct LapackShape {
 struct LapackRoutine {
   std::size_t row;
 
-  [[nodiscard]] std::string_view name() const { return lapack::table[row].real_name; }
+  [[nodiscard]] std::string_view name() const {
+    return lapack::table[row].real_name.empty() ? lapack::table[row].complex_name : lapack::table[row].real_name;
+  }
+  [[nodiscard]] std::vector<Type> types() const;
+  // Real, if it can be.
+  [[nodiscard]] Type double_type() const { return lapack::Symbol{row, Type::d}.exists() ? Type::d : Type::z; }
   // An eigenproblem, an SVD or gelsd. Its results are checked by default.
   [[nodiscard]] bool is_spectral() const;
   [[nodiscard]] std::vector<std::string> all_options(Type type) const;
@@ -50,7 +55,8 @@ class LapackProblem {
 
   // From the first inputs, by whichever route. The given allocation from now on fails.
   Reason run(Rig& gpu, long failing_allocation = -1, Index most_trusted_elements = INT32_MAX);
-  // Empty if the result is right to rounding, or after the CPU to the bit, and nothing beside it has changed.
+  // Empty if the result is right to rounding, or after the CPU to the bit, and nothing beside it has changed. A Schur
+  // form, or a pencil's values, are not Netlib's, so those from the GPU must be its first. tests/python judges them.
   [[nodiscard]] std::string mistake(bool ignores_signs = false) const;
 
   [[nodiscard]] std::string text() const;
@@ -72,7 +78,8 @@ class LapackProblem {
   std::map<Name, std::vector<Number>> inputs_;
   std::unique_ptr<Image> first_;
   std::unique_ptr<Image> expected_;
-  std::unique_ptr<Image> actual_;
+  std::shared_ptr<Image> actual_;
+  std::shared_ptr<Image> first_from_gpu_;
   bool is_from_gpu_ = false;
   bool has_met_failing_allocation_ = false;
 };

@@ -33,12 +33,14 @@ class LapackResults : public ::testing::TestWithParam<LapackRoutine> {
     }
   }
 
+  static bool applies_reflectors() { return GetParam().name().starts_with("or") || GetParam().name() == "gemqrt"; }
+
   Rig gpu_{verifying()};
 };
 
 TEST_P(LapackResults, AreNetlibsWithEveryOptionAndType) {
   std::uint64_t seed = 0;
-  for (const Type type : types) {
+  for (const Type type : GetParam().types()) {
     for (const std::string& options : GetParam().all_options(type)) {
       Random random(++seed);
       const auto any = [&] { return pick(random, 1, 45); };
@@ -55,7 +57,8 @@ TEST_P(LapackResults, AreNetlibsWithEveryOptionAndType) {
 // Long columns are padded on the card.
 TEST_P(LapackResults, AreTheSameBitsTwiceOnALargerMatrix) {
   Rig gpu(real_blocks());
-  LapackProblem problem(GetParam(), {Type::d, GetParam().all_options(Type::d).back(), {261, 90, 36}}, 2);
+  LapackProblem problem(GetParam(), {GetParam().double_type(), GetParam().all_options(Type::d).back(), {261, 90, 36}},
+                        2);
   ASSERT_EQ(problem.run(gpu), Reason::always);
   EXPECT_EQ(problem.mistake(), "");
   const std::vector<std::byte> first = problem.result_bytes();
@@ -64,9 +67,10 @@ TEST_P(LapackResults, AreTheSameBitsTwiceOnALargerMatrix) {
 }
 
 TEST_P(LapackResults, AreTheCpusForInputThatIsNotFinite) {
-  const LapackProblem plain(GetParam(), {Type::d, GetParam().all_options(Type::d)[0], {27, 21, 18}}, 1);
+  const LapackProblem plain(GetParam(), {GetParam().double_type(), GetParam().all_options(Type::d)[0], {27, 21, 18}},
+                            1);
   for (const Name target : plain.inputs()) {
-    for (const Type type : types) {
+    for (const Type type : GetParam().types()) {
       const double bad = type == Type::s || type == Type::z ? NAN : -INFINITY;
       expect_route(Reason::unfit_input, type, [&](Name operand, Index row, Index col, Number value) {
         // One in each triangle, or one in a vector.
@@ -78,11 +82,11 @@ TEST_P(LapackResults, AreTheCpusForInputThatIsNotFinite) {
 }
 
 TEST_P(LapackResults, AreTheCpusNearOverflowAndUnderflow) {
-  for (const Type type : types) {
+  for (const Type type : GetParam().types()) {
     for (const int sign : {1, -1}) {
       const double scale = std::ldexp(1, sign * (is_single(type) ? 70 : 540));
       // Small reflectors do no harm.
-      const bool is_harmless = sign < 0 && GetParam().name().starts_with("or");
+      const bool is_harmless = sign < 0 && applies_reflectors();
       if (is_harmless) continue;
       expect_route(Reason::unfit_input, type, [&](Name operand, Index, Index, Number value) {
         return operand == lapack::A ? value * scale : value;
@@ -92,11 +96,12 @@ TEST_P(LapackResults, AreTheCpusNearOverflowAndUnderflow) {
 }
 
 TEST_P(LapackResults, AreTheCpusForASingularMatrixIfThatMatters) {
-  for (const Type type : types) {
-    const bool matters = GetParam().name().find("qr") == std::string::npos && GetParam().name() != "pstrf";
+  for (const Type type : GetParam().types()) {
+    const std::string_view name = GetParam().name();
+    const bool matters = name.find('q') == std::string::npos && name != "pstrf" && name != "trsyl" && name != "gelsy";
     expect_route(matters ? Reason::singular : Reason::always, type,
                  [](Name operand, Index row, Index col, Number value) {
-                   const bool is_of_reflector = GetParam().name().starts_with("or");
+                   const bool is_of_reflector = applies_reflectors();
                    return (col == 17 || (row == 17 && !is_of_reflector)) && operand == lapack::A ? 0 : value;
                  });
   }
@@ -104,12 +109,14 @@ TEST_P(LapackResults, AreTheCpusForASingularMatrixIfThatMatters) {
 
 // Rows and columns are graded alike, which keeps a matrix definite.
 TEST_P(LapackResults, RaiseNoFalseAlarmWhenIllConditioned) {
-  for (const Type type : types) {
+  for (const Type type : GetParam().types()) {
     const double step = GetParam().name() == "gels" ? 0.2 : 0.5;
     expect_route(Reason::always, type, [&](Name operand, Index row, Index col, Number value) {
-      return operand == lapack::A
-                 ? value * std::exp2(-step * (is_single(type) ? 1 : 2.5) * static_cast<double>(row + col))
-                 : value;
+      // R's QR leaves graded rows to R, and the rows of a block stay alike.
+      const Index place = GetParam().name() == "qrdc2"   ? 2 * col
+                          : GetParam().name() == "trsyl" ? row / 3 * 3 + col / 3 * 3
+                                                         : row + col;
+      return operand == lapack::A ? value * std::exp2(-step * (is_single(type) ? 1 : 2.5) * to_double(place)) : value;
     });
   }
 }
@@ -125,7 +132,7 @@ TEST(LapackTable, DescribesCallsThatNetlibAccepts) {
   for (std::size_t number = 0; number < lapack::row_count * type_count; ++number) {
     const lapack::Symbol symbol = lapack::Symbol::numbered(number);
     const auto& parameters = symbol.description().parameters;
-    if (symbol.name().empty() || std::ranges::count(parameters, lapack::Kind::others, &lapack::Parameter::kind) > 0)
+    if (!symbol.exists() || std::ranges::count(parameters, lapack::Kind::others, &lapack::Parameter::kind) > 0)
       continue;
     const lapack::Sample sample({symbol, std::array<Index, 1>{9}});
     *static_cast<int*>(sample.arguments().address(lapack::INFO)) = -99;
@@ -151,7 +158,7 @@ TEST(LapackTable, HasTheOrdersAndWorkspacesWhereLapacksHeaderHasThem) {
   const std::string header = read_file("/usr/include/lapack.h", 1 << 22).value_or("");
   for (std::size_t number = 0; number < lapack::row_count * type_count; ++number) {
     const lapack::Symbol symbol = lapack::Symbol::numbered(number);
-    if (symbol.name().empty()) continue;
+    if (!symbol.exists() || symbol.is_of_r()) continue;
     const std::vector<std::string> names = declared_arguments(header, std::string(symbol.name()));
     ASSERT_EQ(names.size(), symbol.argument_count()) << symbol.name();
     ASSERT_LE(names.size(), lapack::most_arguments) << symbol.name();
@@ -203,6 +210,64 @@ TEST_F(LapackCases, PivotedCholeskyHasLapacksTiesAndLeavesALowRankToTheCpu) {
   EXPECT_EQ(run("pstrf", {Type::d, "U", {330}}, low), Reason::cpu_faster);
   EXPECT_EQ(run("pstrf", {Type::d, "U", {30}}, [](Name, Index, Index, Number value) { return -value; }),
             Reason::singular);
+}
+
+TEST_F(LapackCases, PivotedQrHasLapacksTiesAndStartsItsSearchAfreshForSmallColumns) {
+  const auto tied = [](Name operand, Index row, Index col, Number) {
+    return Number(operand == lapack::A && row == col ? 1 + to_double(row * 7 % 5) : 0);
+  };
+  EXPECT_EQ(run("geqp3", {Type::d, "", {150, 140}}, tied), Reason::always);
+  const auto graded = [](Name operand, Index row, Index, Number value) {
+    return operand == lapack::A ? value * std::exp2(-to_double(row)) : value;
+  };
+  EXPECT_EQ(run("geqp3", {Type::z, "", {40, 40}}, graded), Reason::always);
+  for (Index i = 0; i < 3; ++i) EXPECT_NE(problem_->result(lapack::JPVT, i, 0), Number(to_double(i + 1)));
+}
+
+// The columns repeat after the seventh, but for the eleventh, which is zero.
+Number aliased(Name operand, Index row, Index col, Number value) {
+  if (operand != lapack::A) return value;
+  return col == 10 ? 0
+                   : to_double(1 + col / 7) * lapack::noise(static_cast<std::uint64_t>(1 + row + 99 * (col % 7)) << 32);
+}
+
+TEST_F(LapackCases, RsQrMovesAliasedColumnsToTheEndAndReflectsThoseOfATriangle) {
+  for (const Index rows : {30, 12, 5}) {
+    LapackProblem problem(
+        lapack_routine("qrdc2"), {Type::d, "", {rows, 12}}, 1, [](Name operand, Index row, Index col, Number value) {
+          return aliased(operand, row, operand == lapack::A && col % 2 == 1 && col < 4 ? col - 1 : col, value);
+        });
+    ASSERT_EQ(problem.run(gpu_), Reason::always);
+    const std::vector<double> order = rows == 5 ? std::vector<double>{1, 3, 5, 6, 7, 8, 9, 10, 11, 12, 2, 4}
+                                                : std::vector<double>{1, 3, 5, 6, 7, 9, 2, 4, 8, 10, 11, 12};
+    for (Index i = 0; i < 12; ++i) EXPECT_EQ(problem.result(lapack::JPVT, i, 0), order[i]);
+    EXPECT_EQ(problem.result(lapack::RANK, 0, 0), rows == 5 ? 5.0 : 6.0);
+  }
+  const auto upper = [](Name operand, Index row, Index col, Number value) {
+    return operand == lapack::A && row >= col ? Number(row == col ? 2 : 0) : value;
+  };
+  EXPECT_EQ(run("qrdc2", {Type::d, "", {9, 9}}, upper), Reason::always);
+}
+
+TEST_F(LapackCases, SylvestersEquationIsTheCpusWhereLapackPerturbsOrScalesIt) {
+  const auto opposite = [](Name operand, Index row, Index col, Number value) {
+    return operand == lapack::C || row != col ? value : operand == lapack::A ? 3 : -3;
+  };
+  for (const Type type : types) {
+    EXPECT_EQ(run("trsyl", {type, "NN", {8, 7}}, opposite), Reason::singular);
+    EXPECT_EQ(problem_->info(), 1);
+  }
+  const auto growing = [](Name operand, Index row, Index col, Number value) {
+    return operand == lapack::C ? value : Number(row == col ? 1e-2 : row + 1 == col ? 1 : 0);
+  };
+  EXPECT_EQ(run("trsyl", {Type::s, "NN", {14, 14}}, growing), Reason::unfit_input);
+  EXPECT_LT(problem_->result(lapack::SCALE, 0, 0).real(), 1);
+}
+
+TEST_F(LapackCases, LongSylvesterEquationsAndIndefiniteMatricesGoInParts) {
+  for (const std::array<Index, 3> sizes : {std::array<Index, 3>{1040, 4}, {4, 1040}})
+    EXPECT_EQ(run("trsyl", {Type::s, "NT", sizes}), Reason::always);
+  for (const char* const name : {"sysv", "hesv"}) EXPECT_EQ(run(name, {Type::z, "L", {150, 3}}), Reason::always);
 }
 
 TEST_F(LapackCases, QrRefusesOneTinyColumnButNotTinyElements) {

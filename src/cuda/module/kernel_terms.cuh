@@ -38,6 +38,35 @@ __device__ RealOf<T> square(T a) {
   return real(a) * real(a) + imag(a) * imag(a);
 }
 
+template <class T>
+constexpr bool is_real = sizeof(T) == sizeof(RealOf<T>);
+
+template <class T>
+__device__ RealOf<T> rough_magnitude(T a) {
+  return fabs(real(a)) + fabs(imag(a));
+}
+
+// Without overflow or underflow on the way.
+template <class T>
+__device__ T quotient(T a, T b) {
+  if constexpr (is_real<T>) {
+    return a / b;
+  } else {
+    const RealOf<T> size = rough_magnitude(b);
+    return a / size * conjugate(b / size) / square(b / size);
+  }
+}
+
+// An element of op(matrix); and one of the diagonal of a matrix that equals that.
+template <class T>
+__device__ T flipped(char op, T a) {
+  return op == 'C' ? conjugate(a) : a;
+}
+template <class T>
+__device__ T on_diagonal(char op, T a) {
+  return op == 'C' ? T(real(a)) : a;
+}
+
 // As steps::Matrix.
 template <class T>
 struct Matrix {

@@ -58,7 +58,8 @@ bool is_home_of(const char* name, const LoadedObject& object) {
   const std::string_view plain = scheme.plain(usual.data());
   // A dgemm beside dgemm_ may be a wrapper for C, with other arguments.
   if (!plain.starts_with("cblas_") && !object.defines_alike(name, usual.data())) return false;
-  return lapack::exported_as(plain) ? scheme.is_lapack(object) : scheme.is_blas(object);
+  const std::optional<lapack::Symbol> routine = lapack::exported_as(plain);
+  return !routine ? scheme.is_blas(object) : routine->is_of_r() ? scheme.is_r(object) : scheme.is_lapack(object);
 }
 
 bool is_in_foreign_library(void* function, const char* name) {

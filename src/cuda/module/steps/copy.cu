@@ -8,7 +8,5 @@ __global__ void copy(char op, Matrix<T> a, Matrix<T> b, double factor) {
   __shared__ SharedTile<T> source;
   source.load(a, tile.transposed());
   __syncthreads();
-  tile.each(b, [&](Index row, Index col) {
-    b(row, col) = (op == 'C' ? conjugate(source(col, row)) : source(col, row)) * times;
-  });
+  tile.each(b, [&](Index row, Index col) { b(row, col) = flipped(op, source(col, row)) * times; });
 }

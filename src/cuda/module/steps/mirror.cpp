@@ -4,7 +4,7 @@ namespace liftblas::cuda {
 
 template <>
 Result perform(StepCall& call, const steps::Mirror& step) {
-  return call.launch("mirror", tiles_of(step.a), step.source, step.a);
+  return call.launch("mirror", tiles_of(step.a), step.source, step.op, step.a);
 }
 
 }  // namespace liftblas::cuda
