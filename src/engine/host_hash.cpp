@@ -25,7 +25,7 @@ void add_words(const std::byte* data, const std::uint32_t* key, Index words, Dig
   __m256i sums[4] = {};  // NOLINT(modernize-avoid-c-arrays): a template would drop the type's attributes
   Index done = 0;
   for (; done + 8 <= words; done += 8) {
-    _mm_prefetch(data + 4 * done + 2048, _MM_HINT_T1);
+    _mm_prefetch(data + 4 * done + 8192, _MM_HINT_T1);
     const __m256i even = eight_words(data + 4 * done), odd = _mm256_srli_epi64(even, 32);
 #pragma GCC unroll 4
     for (Index sum = 0; sum < 4; ++sum) {

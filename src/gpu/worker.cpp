@@ -49,6 +49,7 @@ void Gpu::watch() {
 }
 
 void Gpu::serve() {
+  ask_for_short_turns();
   double latest_job = 0;
   for (bool spins = false; state_ != LIFTBLAS_UNAVAILABLE || !queue_.close();) {
     const double due = latest_job + (reserved_bytes_ > 0 ? options_.idle_seconds : options_.leaving_seconds);

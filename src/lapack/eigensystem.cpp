@@ -57,16 +57,16 @@ GeneralProblem::GeneralProblem(Solver& solver, const Arguments& call, FunctionRe
   a = solver.upload(A);
   verify_transfer(solver, call.input(A), a);
   prepare(a);
-  a_size = examine(a, largest_in_a_ = solver.largest_in(a));
+  std::tie(longest_in_a_, a_size) = examine(a, largest_in_a_ = solver.largest_in(a));
   if (!call.has(B)) return;
   const DeviceMatrix uploaded = solver.upload(B);
   verify_transfer(solver, call.input(B), uploaded);
-  b_size = examine(b.emplace(solver.copy_of(uploaded)), largest_in_b_ = solver.largest_in(uploaded));
+  std::tie(longest_in_b_, b_size) =
+      examine(b.emplace(solver.copy_of(uploaded)), largest_in_b_ = solver.largest_in(uploaded));
   factors_of_b_ = factor_lu(solver, call.input(B), uploaded);
 }
 
-// Notes its grading, and returns about its norm.
-double GeneralProblem::examine(const DeviceMatrix& matrix, double largest) {
+std::pair<double, double> GeneralProblem::examine(const DeviceMatrix& matrix, double largest) {
   const Script::Temporaries temporaries(solver_);
   const Sketch sketch = sketch_of(solver_, {matrix});
   const std::vector<double> cols = row_sizes(solver_, solver_.product({matrix, Op::adjoint}, sketch.x));
@@ -77,8 +77,8 @@ double GeneralProblem::examine(const DeviceMatrix& matrix, double largest) {
   const double length = longest_column(solver_, sketch.image);
   if (length == 0) throw Declined{Reason::cpu_faster};
   const DeviceMatrix there_and_back = solver_.product({matrix, Op::adjoint}, sketch.image);
-  return checked_size(std::max(longest_column(solver_, matrix), longest_column(solver_, there_and_back) / length),
-                      largest);
+  const double longest = longest_column(solver_, matrix);
+  return {longest, checked_size(std::max(longest, longest_column(solver_, there_and_back) / length), largest)};
 }
 
 // All other checks rest on it.
@@ -133,14 +133,19 @@ DeviceMatrix GeneralProblem::residuals(const Eigensystem& system, const DeviceMa
   return all;
 }
 
+// Where one direction dominates a matrix, as in data that are not centred, LAPACK's errors in the other values are far
+// below its norm. The card's solver is alike for one matrix. For a pencil we must see to that.
 double GeneralProblem::error_of(const Eigensystem& system, Op op) const {
   const Script::Temporaries temporaries(solver_);
+  const DeviceMatrix images = times_b(system.vectors, op);
   const std::vector<double> lengths = vector_lengths(solver_, system, system.vectors),
-                            errors =
-                                vector_lengths(solver_, system, residuals(system, times_b(system.vectors, op), op));
+                            of_images = b ? vector_lengths(solver_, system, images) : lengths,
+                            errors = vector_lengths(solver_, system, residuals(system, images, op));
   double largest = 0;
   for (Index i = 0; i < a.rows; ++i) {
-    const double error = errors[i] / lengths[i] / size_for(system.values[i]);
+    const double of_b = std::clamp(of_images[i] / lengths[i], longest_in_b_, b_size);
+    const double error =
+        errors[i] / lengths[i] / (b ? std::max(longest_in_a_, magnitude(system.values[i]) * of_b) : a_size);
     if (!std::isfinite(error) || !std::isfinite(lengths[i])) return INFINITY;
     largest = std::max(largest, error);
   }
@@ -191,13 +196,16 @@ void GeneralProblem::polish(Eigensystem& system) const {
   }
 }
 
-void GeneralProblem::require_right(const Eigensystem& system, double limit) const {
-  const double error = error_of(system);
-  require_accuracy(error <= limit);
+void GeneralProblem::require_right(const Eigensystem& system) const {
+  const double error = error_of(system), usual = rounding_limit(solver_, a.rows);
+  // The QR iteration rounds each element many times. A pencil's vectors have been polished, and show whether that
+  // worked.
+  require_accuracy(error <= (b ? usual / 8 : 2 * usual));
   // Nothing refines a general matrix's small values, nor a pencil's large ones.
-  const double least = std::max(error, rounding_limit(solver_, a.rows) / 32) / negligible_error(solver_);
+  const double least = std::max(error, usual / 32) / negligible_error(solver_);
   const auto is_lost = [&](Number value) {
-    return std::min(magnitude(value) * b_size, a_size) < least * size_for(value);
+    const auto [smaller, larger] = std::minmax({magnitude(value) * b_size, a_size});
+    return smaller < least * larger;
   };
   if (is_uneven_ && std::ranges::count_if(system.values, is_lost) > zeros_) throw Declined{Reason::graded};
 }
@@ -240,7 +248,7 @@ Effort effort_of_general(double order, Stage on_cpu, bool is_shortcut) {
 }
 
 Stage reducing_pencil(const Arguments& call, double factor) {
-  const double n = to_double(call[N]), rotations = call.symbol().name().ends_with('3') ? 6 : 20;
+  const double n = to_double(call[N]), rotations = call.symbol().name().ends_with('3') ? 5 : 15;
   return {&CostModel::rotations, factor * rotations * n * n * n, n};
 }
 

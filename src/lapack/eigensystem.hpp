@@ -34,8 +34,8 @@ class GeneralProblem {
   Eigensystem solve();
   // Newton's method takes the residuals down to the rounding of one product, where it can.
   void polish(Eigensystem& system) const;
-  // Declines the call if a residual is over the limit, or if small values may be lost.
-  void require_right(const Eigensystem& system, double limit) const;
+  // Declines the call if a residual is over what LAPACK leaves, or if small values may be lost.
+  void require_right(const Eigensystem& system) const;
   // Checked. Each has the product 1 with its image, or 2 in a pair.
   [[nodiscard]] DeviceMatrix left_vectors(const Eigensystem& system) const;
 
@@ -54,9 +54,9 @@ class GeneralProblem {
   double b_size = 1;
 
  private:
-  double examine(const DeviceMatrix& matrix, double largest);
+  // Notes its grading, and returns its longest column and about its norm.
+  std::pair<double, double> examine(const DeviceMatrix& matrix, double largest);
   [[nodiscard]] double checked_size(double size, double largest) const;
-  [[nodiscard]] double size_for(Number value) const { return std::max(a_size, magnitude(value) * b_size); }
   [[nodiscard]] DeviceMatrix times_b(const DeviceMatrix& vectors, Op op) const;
   [[nodiscard]] DeviceMatrix residuals(const Eigensystem& system, const DeviceMatrix& images, Op op) const;
   // The largest backward error of a right vector, or with the adjoint of a left one.
@@ -65,6 +65,8 @@ class GeneralProblem {
 
   Solver& solver_;
   std::optional<LuFactors> factors_of_b_;
+  double longest_in_a_ = 0;
+  double longest_in_b_ = 1;
   double largest_in_a_ = 0;
   double largest_in_b_ = 1;
   bool is_uneven_ = false;

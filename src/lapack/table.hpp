@@ -96,7 +96,7 @@ constexpr Index one_if_sensed(Call c) {
 constexpr Index geevx_work(Call c) {
   return times_n<3, 2>(c) + (if_sensed<'V', N>(c) > 0 ? squared(c[N]) + 3 * c[N] : 0);
 }
-constexpr Index gges_work(Call c) { return times_n<8, 2>(c) + (is_complex(c.type) ? 0 : 16); }
+constexpr Index gges_work(Call c) { return std::max(times_n<8, 2>(c), is_complex(c.type) ? 0 : 6 * c[N] + 16); }
 constexpr Index geqp3_work(Call c) { return times_n<3, 1>(c) + 1; }
 constexpr Index gelsy_work(Call c) { return shorter(c) + std::max(times_n<3>(c) + 1, 2 * shorter(c) + c[NRHS]); }
 

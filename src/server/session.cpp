@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "engine/host_memory.hpp"
+#include "system/thread.hpp"
 
 namespace liftblas::server {
 namespace {
@@ -63,6 +64,7 @@ void Session::close_if_vacant() {
 }
 
 void Session::run(std::optional<int> ordinal) {
+  ask_for_short_turns();
   {
     Interpreter interpreter(server_, memory_);
     {

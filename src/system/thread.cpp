@@ -1,5 +1,11 @@
 #include "system/thread.hpp"
 
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cstdint>
+
 #include "system/cores.hpp"
 #include "system/signal_block.hpp"
 
@@ -20,6 +26,22 @@ std::optional<pthread_t> start_thread(const char* name, void* (*body)(void*), vo
   if (error != 0) return {};
   pthread_setname_np(thread, name);
   return thread;
+}
+
+void ask_for_short_turns() {
+  // The first form of the kernel's sched_attr, which glibc has only from 2.41 on.
+  struct {
+    std::uint32_t size, policy;
+    std::uint64_t flags;
+    std::uint32_t nice, priority;
+    std::uint64_t nanoseconds, deadline, period;
+  } scheduling{};
+  // A filter may answer a call that it does not know by killing the program.
+  if (prctl(PR_GET_SECCOMP) != 0 || syscall(SYS_sched_getattr, 0, &scheduling, sizeof scheduling, 0) != 0 ||
+      scheduling.policy != SCHED_OTHER)
+    return;
+  scheduling.nanoseconds = 100'000;
+  syscall(SYS_sched_setattr, 0, &scheduling, 0);
 }
 
 }  // namespace liftblas

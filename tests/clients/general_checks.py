@@ -78,7 +78,7 @@ def eigenvectors(trial, a):
     if trial.name == "geevx":
         sides, options = [1, 1], {"balance": trial.random.choice(list("BS" if trial.kind == "graded" else "BBPSN"))}
     # A shortcut needs vectors that are clearly independent.
-    trial.is_ordinary &= (trial.name == "geev" and not sides[0]) or trial.kind in ("random", "repeated_values")
+    trial.is_ordinary &= (trial.name == "geev" and not sides[0]) or trial.kind == "random"
 
     def error(*outputs):
         spectrum = Spectrum(a, outputs, is_pencil)
@@ -125,7 +125,7 @@ def require_standard_blocks(trial, spectrum, s, t=None):
 def schur(trial, a):
     is_pencil, sorts = trial.name == "gges", trial.coin()
     matrices = [a, second_matrix(trial, a)] if is_pencil else [a]
-    trial.is_ordinary &= trial.kind in ("random", "repeated_values")
+    trial.is_ordinary &= trial.kind == "random"
     line = 0.7
 
     def is_left(*parts):

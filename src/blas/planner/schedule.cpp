@@ -42,8 +42,8 @@ class Scheduler {
     }
   }
 
-  Generator<Range> cut(Range range, Index width, bool backward = false) const {
-    return cut_by(range, backward, [width](Index) { return width; });
+  Generator<Range> cut(Range range, Index width) const {
+    return cut_by(range, false, [width](Index) { return width; });
   }
 
   // Nothing hides the first panel's upload or the last block's download, so these are made smaller.
@@ -124,7 +124,7 @@ class Scheduler {
 
   Schedule in_place_band(Range band, Range along) const {
     if (tiling_.keeps_band) co_yield Open{tiling_.oriented({band, along})};
-    for (const Range block : cut(along, tiling_.block, share_.goes_backward())) {
+    for (const Range block : blocks(along, call_.family == Family::trsm && tiling_.block >= long_run(call_.type))) {
       const Rect out = tiling_.oriented({band, block});
       if (!tiling_.keeps_band) co_yield Open{out};
       if (call_.family == Family::trmm) co_yield diagonal_call(call_, out);

@@ -165,6 +165,8 @@ class Chooser {
     tiling.band = step(across / bands + (bands > 1 ? 1 : 0), across);
     // Where bands fill the pipeline, fewer blocks will do.
     tiling.block = pipeline_step(order, std::max(order, real(tiling.band)), std::max(1.0, 16 / std::sqrt(bands)));
+    if (by_rows_ && call_.family == Family::trsm && order >= real(8 * long_run(call_.type)))
+      tiling.block = std::max(tiling.block, long_run(call_.type));
     tiling.panel = call_.k;
     const auto band_room = [&] { return (real(tiling.band) < across ? 2 : 1) * order * real(tiling.band); };
     tiling.keeps_triangle = real(tiling.band) < across && order * order + band_room() <= room_;

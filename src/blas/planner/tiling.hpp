@@ -12,6 +12,9 @@ namespace liftblas {
 // Keeps every size and pitch on the card well inside cuBLAS's 32-bit arguments.
 inline constexpr Index largest_extent = Index{1} << 22;
 
+// A busy host copies blocks of fewer rows than this at half speed.
+constexpr Index long_run(Type type) { return 8192 / element_size(type); }
+
 struct TilingLimits {
   Index memory_bytes = 0;
   // Block sizes are multiples of this. Tests lower both, to take small matrices down the many-block paths.

@@ -18,7 +18,7 @@ class Gees final : public Routine {
 
   [[nodiscard]] Effort effort() const override {
     const double n = to_double(call[N]);
-    return effort_of_general(n, call.has(B) ? reducing_pencil(call, 1.5) : Stage{&CostModel::schur, 15 * n * n * n, n},
+    return effort_of_general(n, call.has(B) ? reducing_pencil(call, 1.5) : Stage{&CostModel::schur, 11 * n * n * n, n},
                              true);
   }
 
@@ -27,7 +27,7 @@ class Gees final : public Routine {
     solver.expect_output(call.output(call.has(B) ? VR : VS));
     Eigensystem system = problem.solve();
     problem.polish(system);
-    problem.require_right(system, problem.shortcut_limit());
+    problem.require_right(system);
     std::vector<Number> alphas = system.values, betas;
     for (Index i = 0; call.has(B) && i < call[N]; ++i)
       alphas[i] *= betas.emplace_back(problem.beta_of(alphas[i])).real();

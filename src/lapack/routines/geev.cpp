@@ -1,7 +1,6 @@
 // geev, and ggev for a pencil.
 #include "lapack/convention.hpp"
 #include "lapack/eigensystem.hpp"
-#include "lapack/sketch.hpp"
 
 namespace liftblas::lapack {
 namespace {
@@ -21,9 +20,7 @@ struct Geev final : Routine {
     solver.expect_output(call.output(VR));
     Eigensystem system = problem.solve();
     if (call.has(B)) problem.polish(system);
-    // The QR iteration rounds each element many more times than the other methods.
-    problem.require_right(system, call.has(B) ? std::min(problem.shortcut_limit(), rounding_limit(solver, call[N]))
-                                              : 2 * rounding_limit(solver, call[N]));
+    problem.require_right(system);
     if (call[JOBVL] == 'V') commit_verified(solver, call.output(VL), problem.left_vectors(system));
     commit_verified(solver, call.output(VR), system.vectors);
     if (!call.has(B)) return solver.deliver_eigenvalues(W, WI, system.values);

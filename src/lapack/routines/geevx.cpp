@@ -79,7 +79,7 @@ struct Geevx final : Routine {
 
   [[nodiscard]] Effort effort() const override {
     const double n = to_double(call[N]);
-    return effort_of_general(n, {&CostModel::schur, 15 * n * n * n, n}, true);
+    return effort_of_general(n, {&CostModel::schur, 11 * n * n * n, n}, true);
   }
 
   void run(Solver& solver) const override {
@@ -89,7 +89,7 @@ struct Geevx final : Routine {
     Eigensystem system = problem.solve();
     problem.polish(system);
     sort_eigensystem(solver, system);
-    problem.require_right(system, problem.shortcut_limit());
+    problem.require_right(system);
     const DeviceMatrix left = problem.left_vectors(system);
     commit_verified(solver, call.output(A), schur_form(solver, problem, system).s);
     solver.deliver_eigenvalues(W, WI, system.values);
