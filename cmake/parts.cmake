@@ -13,14 +13,16 @@ endfunction()
 
 file(GLOB part_sources CONFIGURE_DEPENDS
   fallback/*/*.cpp src/blas/*.cpp src/blas/*/*.cpp src/cuda/*.cpp src/device/*.cpp src/engine/*.cpp src/gpu/*.cpp
-  src/gpu/*/*.cpp src/lapack/*.cpp src/lapack/*/*.cpp src/router/*.cpp src/settings/*.cpp src/system/*.cpp)
+  src/gpu/*/*.cpp src/lapack/*.cpp src/lapack/*/*.cpp src/router/*.cpp src/scalapack/*.cpp
+  src/settings/*.cpp src/system/*.cpp)
 add_library(liftblas-parts STATIC ${part_sources} src/core/call_recorder.cpp src/core/runtime.cpp src/core/summary.cpp)
 # Square roots without libm.
 target_compile_options(liftblas-parts PRIVATE -fno-math-errno -fopenmp-simd)
 
 add_library(liftblas-core SHARED
   src/core/api.cpp src/core/bindings.cpp src/core/copy_calls.cpp src/core/lapack_bindings.cpp
-  src/core/lapack_calls.cpp src/core/level2_calls.cpp src/core/level3_calls.cpp src/core/vector_calls.cpp)
+  src/core/lapack_calls.cpp src/core/level2_calls.cpp src/core/level3_calls.cpp
+  src/core/scalapack_calls.cpp src/core/vector_calls.cpp)
 target_link_libraries(liftblas-core PRIVATE liftblas-parts)
 # With a sanitizer the C++ runtime is the system's, not a private copy.
 if(NOT LIFTBLAS_SANITIZE)

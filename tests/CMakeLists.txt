@@ -121,7 +121,7 @@ if(NOT LIFTBLAS_TEST_PYTHON OR NOT TARGET liftblas)
 endif()
 set(variables LIFTBLAS_TEST_BUILD=${PROJECT_BINARY_DIR} PYTHONDONTWRITEBYTECODE=1)
 foreach(name package wheels tool tune server launchers children binding install nvidia_libraries demo supplied spectra schur_and_pivots same_answer host_memory everyday transposing report surprises
-    keeping trampoline compiled emulation compatibility)
+    keeping trampoline compiled emulation compatibility scalapack)
   set(command ${LIFTBLAS_TEST_PYTHON} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${name}.py)
   add_test(NAME ${name} COMMAND ${command})
   set_tests_properties(${name} PROPERTIES LABELS python ENVIRONMENT "${variables}")

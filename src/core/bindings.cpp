@@ -5,6 +5,7 @@
 #include "core/level2_calls.hpp"
 #include "core/level3_calls.hpp"
 #include "core/runtime.hpp"
+#include "core/scalapack_calls.hpp"
 #include "core/vector_calls.hpp"
 #include "fallback/binding/backend.hpp"
 #include "fallback/binding/callers.hpp"
@@ -61,6 +62,7 @@ Binding bind_for_guest(const char* name, void* function) {
   const Runtime* const runtime = Runtime::if_possible();
   if (runtime == nullptr) return {.function = function};
   const Binding left_alone{.function = function, .is_final = true};
+  if (const std::optional<Binding> binding = bind_scalapack(name, function)) return *binding;
   if (const auto routine = lapack::exported_as(scheme.plain(name))) {
     const Binding binding = bind_lapack_for_guest(*routine, scheme, function, runtime->settings());
     return binding.blas == nullptr || has_usual_reals(function, scheme, routine->type, true) ? binding : left_alone;

@@ -66,7 +66,7 @@ class Words {
   }
 
  private:
-  std::array<std::uint64_t, 28> values_;
+  std::array<std::uint64_t, 39> values_;
   std::array<double, 2> vectors_{};
 };
 

@@ -67,13 +67,11 @@ void* time_watched(void* function, const Arguments& call, const void* caller) {
 
   const void* const first_matrix = call.address(lapack::A);
   if (lapack_nesting.is_nested(first_matrix, &frame)) return binding.function;
-  const auto run_own = [&](const Arguments& own) {
-    void* const function = routine_beside(binding.function, symbol.name(), own.symbol().name());
-    if (function != nullptr) Words(own.addresses()).call(function);
-    return function != nullptr;
+  const auto run_own = [&](std::string_view name, std::span<void* const> own) {
+    return call_routine_beside(binding.function, symbol.name(), name, own);
   };
   std::optional<lapack::LapackCall> operation;
-  if (const QuietArithmetic arithmetic; is_valid(call)) operation.emplace(call, run_own);
+  if (const QuietArithmetic arithmetic; is_valid(call)) operation.emplace(call, lapack::CpuSide{binding.blas, run_own});
   if (!operation || !(call.has_ample_workspaces() || has_what_a_query_asks(binding.function, call)))
     return binding.function;
   with_routine(call, [&](const lapack::Routine& routine) {
@@ -106,6 +104,16 @@ void* serve(const Binding& binding, const Frame& frame) {
 }
 
 }  // namespace
+
+bool call_routine_beside(void* function, std::string_view name, std::string_view other, std::span<void* const> addresses) {
+  void* found = nullptr;
+  {
+    const SignalBlock signal_block;
+    found = routine_beside(function, name, other);
+  }
+  if (found != nullptr) Words(addresses).call(found);
+  return found != nullptr;
+}
 
 decltype(Binding::serve) server_of(lapack::Symbol symbol) {
   static constexpr auto servers = []<std::size_t... number>(std::index_sequence<number...>) {

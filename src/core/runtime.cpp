@@ -130,7 +130,7 @@ void Runtime::apply_mode() const {
 }
 
 void Runtime::serve(const Operation& operation, const CpuTraits& cpu, const void* caller,
-                    FunctionRef<void(const Decision&)> on_cpu) {
+                    FunctionRef<void(const Decision&)> on_cpu, std::optional<FunctionRef<decltype(offload)>> own_way) {
   // It is part of the call that is on the GPU.
   if (gpu().is_in_host_step()) return on_cpu({Reason::busy});
   Host host;
@@ -150,7 +150,7 @@ void Runtime::serve(const Operation& operation, const CpuTraits& cpu, const void
                             .start_seconds = gpu().options().start_seconds,
                             .savings_passed_up = savings_passed_up_,
                             .needs_equal_bits = is_in_mpi_job_ || is_in_lapack(caller)};
-  const bool is_done = offload(gpu(), operation, host, situation, decision);
+  const bool is_done = own_way ? (*own_way)(gpu(), operation, host, situation, decision) : offload(gpu(), operation, host, situation, decision);
   // The first look can be wrong, so a start is tried all the same once it would pay. This comes before the CPU's work,
   // for the threads that call meanwhile.
   if (decision.reason == Reason::start_up || decision.reason == Reason::no_gpu) {

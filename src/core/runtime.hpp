@@ -5,7 +5,7 @@
 #include <atomic>
 
 #include "core/summary.hpp"
-#include "gpu/gpu.hpp"
+#include "gpu/offload.hpp"
 
 namespace liftblas {
 
@@ -19,8 +19,9 @@ class Runtime {
   static void after_fork_in_child();
 
   // Completes a call on one side or the other, and counts and logs it. `cpu` describes what `on_cpu` calls.
+  // `own_way` takes the place of offload().
   void serve(const Operation& operation, const CpuTraits& cpu, const void* caller,
-             FunctionRef<void(const Decision&)> on_cpu);
+             FunctionRef<void(const Decision&)> on_cpu, std::optional<FunctionRef<decltype(offload)>> own_way = {});
   // False while every call is to be logged or offloaded. Otherwise tiny ones go to the CPU unannounced.
   static inline std::atomic<bool> skips_tiny_calls{false};
 

@@ -35,6 +35,7 @@ class Pipeline {
   void compute(Compute step);
   void download(const Transfer& transfer);
   void hold_downloads(bool holds) { holds_downloads_ = holds; }
+  [[nodiscard]] Index download_slice_bytes() const { return down_slicer_.slice_bytes(); }
   [[nodiscard]] Index uploaded_bytes() const { return uploaded_bytes_; }
   // How many of each have been added.
   [[nodiscard]] const Prerequisites& added() const { return added_; }

@@ -25,6 +25,7 @@ class Slicer {
   explicit Slicer(Index slice_bytes) : slice_bytes_(slice_bytes) {}
 
   void add(const Transfer& transfer) { waiting_.push_back(transfer); }
+  [[nodiscard]] Index slice_bytes() const { return slice_bytes_; }
   [[nodiscard]] std::size_t waiting() const { return waiting_.size(); }
   [[nodiscard]] const Transfer& transfer() const { return waiting_.front(); }
 

@@ -31,23 +31,39 @@ void conclude(Gpu& gpu, Plan& plan, Decision& decision) {
   gpu.drop(GpuFault::wrong_result, (complaint << ", and the CPU's has replaced it").text());
 }
 
+bool offload_in_parts(Gpu& gpu, const Operation& operation, const Host& host, Situation situation, Decision& decision) {
+  std::optional<Reason> reason;
+  decision.keeping = {};
+  const bool is_complete = operation.run_in_parts(gpu.cards()[0], [&](const Operation& part) {
+    Decision own;
+    const bool is_done = offload(gpu, part, host, situation, own);
+    if (!reason || means_gpu(own.reason)) reason = own.reason;
+    decision.keeping.uploaded_bytes += own.keeping.uploaded_bytes;
+    return is_done;
+  });
+  decision.reason = reason.value_or(Reason::no_memory);
+  return is_complete;
+}
+
 }  // namespace
 
 bool offload(Gpu& gpu, const Operation& operation, const Host& host, Situation situation, Decision& decision) {
   const Choice choice = choose_route(gpu, operation, host, situation);
   decision = static_cast<const Decision&>(choice);
+  if (!means_gpu(decision.reason)) return false;
+  if (operation.needs_parts(gpu.cards()[0])) return offload_in_parts(gpu, operation, host, situation, decision);
   std::shared_ptr<Plan> plan;
-  if (means_gpu(decision.reason))
-    decision.reason =
-        run_on_gpu(gpu, operation, host, situation.mode, choice, plan, decision.keeping).value_or(decision.reason);
+  decision.reason = run_on_gpu(gpu, operation, host, situation.mode, choice, plan, decision.keeping).value_or(decision.reason);
   if (!plan) return false;
   if (choice.counts_on != Proof::none) gpu.history().note_outcome(choice.request.input, decision.keeping);
   if (means_gpu(decision.reason)) conclude(gpu, *plan, decision);
   const bool is_complete = means_gpu(decision.reason) || plan->recover();
-  // A handler that jumps out of free() would leave the heap locked.
-  const SignalBlock signal_block;
-  plan.reset();
-  return is_complete;
+  {
+    // A handler that jumps out of free() would leave the heap locked.
+    const SignalBlock signal_block;
+    plan.reset();
+  }
+  return is_complete || (decision.reason == Reason::no_memory && offload_in_parts(gpu, operation, host, situation, decision));
 }
 
 }  // namespace liftblas

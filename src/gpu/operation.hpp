@@ -60,6 +60,11 @@ struct SelfTest {
   bool operator==(const SelfTest&) const = default;
 };
 
+class Operation;
+
+// Routes a part of a call. False if the CPU is to run it.
+using Offloader = FunctionRef<bool(const Operation&)>;
+
 class Operation : public Costs {
  public:
   // Such as "dgemm": at most 8 letters.
@@ -77,6 +82,11 @@ class Operation : public Costs {
   [[nodiscard]] virtual std::optional<Reason> objection() const { return {}; }
   [[nodiscard]] virtual SelfTest self_test() const = 0;
   [[nodiscard]] virtual std::unique_ptr<Plan> plan(const Route& route) const = 0;
+
+  // Whether it is too large for one plan on this card, so that the caller's thread must run it as a series of others.
+  [[nodiscard]] virtual bool needs_parts(const Card& /*card*/) const { return false; }
+  // That, which may also follow a plan that found too little memory. False if it cannot, and has written nothing.
+  [[nodiscard]] virtual bool run_in_parts(const Card& /*card*/, Offloader /*offloader*/) const { return false; }
 
  protected:
   ~Operation() = default;

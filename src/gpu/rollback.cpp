@@ -4,6 +4,16 @@
 #include <utility>
 
 namespace liftblas {
+namespace {
+
+template <class Change>
+void inside_access(Run& run, const Change& change) {
+  run.enter_access();
+  change();
+  run.access().leave();
+}
+
+}  // namespace
 
 Rollback::Copy::Copy(Access& access, const HostBlock& input, HostBuffer buffer)
     : access(access), input(input), buffer(std::move(buffer)), copy(input) {
@@ -66,9 +76,33 @@ void Rollback::begin(Run& run) {
 void Rollback::end(Run& run) { enter_stage(run, ended); }
 
 void Rollback::enter_stage(Run& run, Stage stage) {
-  run.enter_access();
-  stage_ = stage;
-  run.access().leave();
+  inside_access(run, [&] { stage_ = stage; });
+}
+
+void Rollback::begin_columns(Run& run, const HostBlock& output) {
+  inside_access(run, [&] { std::tie(by_columns_, progress_) = std::pair(output, Committed{}); });
+}
+
+HostMatrix Rollback::saved_from(Index col) const {
+  return {of_saved_.data() - col * by_columns_.rows * by_columns_.element_size, by_columns_.rows, by_columns_.element_size, by_columns_.mask};
+}
+
+// No later range is longer than the first.
+void Rollback::save_columns(Run& run, Range cols) {
+  const Index rows = by_columns_.rows, rows_a_piece = std::max<Index>((2 << 20) / by_columns_.element_size / cols.size(), 1);
+  if (!saved_cols_) of_saved_ = HostBuffer(static_cast<std::size_t>(rows * cols.size() * by_columns_.element_size));
+  inside_access(run, [&] { saved_cols_ = cols.before(cols.begin); });
+  run.for_each(static_cast<std::size_t>(ceil_div(rows, rows_a_piece)), [&](std::size_t piece) {
+    const Index first = static_cast<Index>(piece) * rows_a_piece;
+    copy_referenced(by_columns_, saved_from(cols.begin), {Range{first, rows}.before(first + rows_a_piece), cols});
+  });
+  inside_access(run, [&] { saved_cols_ = cols; });
+}
+
+Index Rollback::restore_columns() const {
+  if (!saved_cols_) return by_columns_.rows == 0 ? 0 : progress_.elements / by_columns_.rows;
+  copy_referenced(saved_from(saved_cols_->begin), by_columns_, {{0, by_columns_.rows}, *saved_cols_});
+  return saved_cols_->begin;
 }
 
 void Rollback::leave(Run& run) {

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <deque>
+#include <optional>
 #include <vector>
 
 #include "engine/run.hpp"
@@ -21,6 +22,12 @@ class Rollback {
   void defer(void* place, const void* value, std::size_t bytes);
   // From here on the caller's memory may be written.
   void begin(Run& run);
+  // A factorisation needs no copy, since the CPU can go on after any column. All else must be written or deferred by now.
+  // Slices of whole columns note themselves in progress(). Where a column is longer than a slice, those that are
+  // about to be written are saved first.
+  void begin_columns(Run& run, const HostBlock& output);
+  void save_columns(Run& run, Range cols);
+  [[nodiscard]] Committed* progress() { return &progress_; }
   void end(Run& run);
   // However the run ends.
   void leave(Run& run);
@@ -30,6 +37,8 @@ class Rollback {
   [[nodiscard]] bool has_ended() const { return stage_ == ended; }
   void write_deferred() const;
   void restore_inputs() const;
+  // After begin_columns(): how many are whole. The others are as they were.
+  [[nodiscard]] Index restore_columns() const;
 
  private:
   enum Stage : std::uint8_t { untouched, writing, ended };
@@ -55,10 +64,15 @@ class Rollback {
   };
 
   void enter_stage(Run& run, Stage stage);
+  [[nodiscard]] HostMatrix saved_from(Index col) const;
 
   std::deque<Copy> copies_;
   std::vector<Deferred> deferred_;
   std::atomic<Stage> stage_{untouched};
+  Committed progress_;
+  HostBlock by_columns_{};
+  HostBuffer of_saved_;
+  std::optional<Range> saved_cols_;
 };
 
 }  // namespace liftblas

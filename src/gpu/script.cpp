@@ -21,7 +21,7 @@ Script::Script(Run& run, Rollback& rollback, Type type, Index budget, Volume vol
       type_(type),
       budget_(budget),
       outputs_(type),
-      pipeline_(run.open(0, {.up = volume.up, .down = volume.down, .overlaps = false})) {}
+      pipeline_(run.open(0, {.up = volume.up, .down = volume.down, .overlaps = false}, rollback.progress())) {}
 
 Script::~Script() {
   // Copies that are under way refer to the scans.
@@ -225,6 +225,21 @@ void Script::commit(const HostBlock& output, const DeviceMatrix& from) {
   while (pipeline_.advance()) run_.engine().heartbeat().beat();
   rollback_.begin(run_);
   if (!whole(output).empty()) pipeline_.download({output, whole(output), from, pipeline_.added(), false, &outputs_});
+  note_copy(output, from, true);
+}
+
+void Script::commit_by_columns(const HostBlock& output, const DeviceMatrix& from) {
+  finish_commits();
+  rollback_.begin_columns(run_, output);
+  const Index column_bytes = output.rows * output.element_size, slice_bytes = pipeline_.download_slice_bytes();
+  const bool are_long = column_bytes > slice_bytes;
+  const Index width = are_long ? ceil_div(8 * slice_bytes, column_bytes) : output.cols;
+  for (Index first = 0; first < output.cols; first += width) {
+    const Rect part{{0, output.rows}, Range{first, output.cols}.before(first + width)};
+    if (are_long) rollback_.save_columns(run_, part.cols);
+    pipeline_.download({output, part, from.block(part), pipeline_.added()});
+    wait();
+  }
   note_copy(output, from, true);
 }
 

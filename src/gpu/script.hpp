@@ -102,6 +102,8 @@ class Script {
 
   // Writes results, once nothing but a failure can keep the call from the GPU. Results that are not finite are one.
   void commit(const HostBlock& output, const DeviceMatrix& from);
+  // The last result of all, which is finite, for an input that was not kept; see Rollback::begin_columns().
+  void commit_by_columns(const HostBlock& output, const DeviceMatrix& from);
   // Small results, and any on the caller's stack. They are written last of all.
   void deliver(void* place, const void* value, std::size_t bytes) { rollback_.defer(place, value, bytes); }
   // Waits for all commits. What they wrote can then be read inside Run::for_each().

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "blas/cost.hpp"
+#include "lapack/parts/parts.hpp"
 
 namespace liftblas::lapack {
 namespace {
@@ -20,6 +21,14 @@ double seconds_a_flop(const Card& card, Type type, double share, double share_of
   const double peak = is_single(type) ? card.single_flops / card.single_boost : card.double_flops;
   return 1 / (share_of_product * peak) +
          std::max(0.0, 1 / share - 1 / share_of_product) * bytes_a_flop / card.memory_rate;
+}
+
+// The panels stay native. Their share of the work falls with the order, as does the cost of converting the factors.
+Card with_emulation(Card card, const Stage& stage) {
+  if (card.emulated_flops == 0 || stage.order < 1024 || stage.kernel == &CostModel::sweep) return card;
+  const double native_share = std::min(1.0, std::max(1024 / stage.order, 256 * stage.order * stage.order / stage.flops));
+  card.double_flops = 1 / (native_share / card.double_flops + (1 - native_share) / card.emulated_flops);
+  return card;
 }
 
 }  // namespace
@@ -56,14 +65,18 @@ double cpu_seconds(const Effort& effort, Type type, const Host& host, const Cost
 std::optional<double> gpu_seconds(const Effort& effort, Type type, const Host& host, const Card& card,
                                   const CostModel& model) {
   const auto bytes = static_cast<double>(element_size(type));
-  if (effort.on_card * bytes > static_cast<double>(card.memory_bytes)) return {};
+  const double cardfuls = effort.on_card * bytes / to_double(card.memory_bytes);
+  const bool fits = effort.fits(type, card);
+  if (!fits && (!effort.is_of_products || 2 * Parts::least_width * effort.longest_side * bytes > to_double(card.memory_bytes))) return {};
+  // Parts cross the bus again and again.
+  const double passes = fits ? 1 : 1.5 + cardfuls;
   double computing = 0;
   for (const Stage& stage : effort.on_gpu) {
     if (stage.flops <= 0) continue;
     const CardRates& rate = (model.*stage.kernel).card;
     const double order = std::max(stage.order, 1.0);
     const double share = rate.share * order / (order + rate.half_order);
-    computing += flops_of(stage, type) * seconds_a_flop(card, type, share, model.product.card.share) +
+    computing += flops_of(stage, type) * seconds_a_flop(effort.is_of_products ? with_emulation(card, stage) : card, type, share, model.product.card.share) +
                  rate.seconds_a_stage +
                  stage.order * rate.seconds_a_step * (is_complex(type) ? model.complex_step_factor : 1);
   }
@@ -71,7 +84,7 @@ std::optional<double> gpu_seconds(const Effort& effort, Type type, const Host& h
   // The way back is a copy of what is overwritten, which the helpers make meanwhile.
   const double keeping = std::min(effort.up, effort.down) * bytes / copy_rate(host);
   return model.seconds_a_call +
-         one_way_after_the_other_seconds(effort.up * bytes, effort.down * bytes, card,
+         one_way_after_the_other_seconds(passes * effort.up * bytes, passes * effort.down * bytes, card,
                                          model.share_of_copy_rate * copy_rate(host)) +
          (host.copy_threads > 1 ? std::max(computing, keeping) : computing + keeping);
 }

@@ -86,13 +86,28 @@ struct Effort {
   double up = 0;
   double down = 0;
   bool is_shortcut = false;
+  // Nearly all its work can be done by products: on the card where those are emulated, and in parts where it is too large.
+  bool is_of_products = false;
+  bool can_resume = false;
+  // Of any matrix.
+  double longest_side = 0;
+
+  [[nodiscard]] Effort of_products(bool is_factorisation = false) const {
+    Effort marked = *this;
+    marked.is_of_products = true;
+    marked.can_resume = is_factorisation;
+    return marked;
+  }
+  [[nodiscard]] bool fits(Type type, const Card& card) const {
+    return on_card * to_double(element_size(type)) <= to_double(card.memory_bytes);
+  }
 };
 
 // For an operation's counters.
 double flops_of(const Effort& effort, Type type);
 
 double cpu_seconds(const Effort& effort, Type type, const Host& host, const CostModel& model = fitted_model);
-// Fails if it does not fit on the card.
+// Fails if it does not fit on the card, not even in parts.
 std::optional<double> gpu_seconds(const Effort& effort, Type type, const Host& host, const Card& card,
                                   const CostModel& model = fitted_model);
 

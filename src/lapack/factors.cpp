@@ -38,19 +38,60 @@ bool may_be_definite(const HostBlock& matrix) {
   return true;
 }
 
+void swap_rows(Solver& solver, std::span<const Index> pivots, const DeviceMatrix& matrix) {
+  std::vector<Index> sources = in_order(matrix.rows);
+  for (Index row = 0; row < std::ssize(pivots); ++row) std::swap(sources[row], sources[pivots[row] - 1]);
+  solver.permute(Side::left, sources, matrix);
+}
+
+// False at a pivot that is zero.
+bool eliminate(Solver& solver, const DeviceMatrix& a, std::span<Index> pivots, std::span<Number> diagonal) {
+  const Script::Temporaries temporaries(solver);
+  const Index half = solver.first_half(std::ssize(pivots));
+  if (half == 0) {
+    const DeviceMatrix on_card = solver.scratch_indices(std::ssize(pivots));
+    if (solver.step(steps::Getrf{a, on_card.data()}).info != 0) return false;
+    std::ranges::copy(solver.fetch_any_numbers(a.diagonal(), {on_card, pivots.data()}), diagonal.begin());
+    // They will be used as indices.
+    for (Index row = 0; row < std::ssize(pivots); ++row) {
+      if (pivots[row] <= row || pivots[row] > a.rows) throw Declined{Reason::inaccurate};
+    }
+    return true;
+  }
+  const Range head{0, half}, below{half, a.rows}, right{half, a.cols};
+  if (!eliminate(solver, a.top_left(a.rows, half), pivots.first(half), diagonal)) return false;
+  swap_rows(solver, pivots.first(half), a.block({{0, a.rows}, right}));
+  solver.solve(Side::left, {a.block({head, head}), Uplo::lower, Op::none, Diag::unit}, a.block({head, right}));
+  solver.multiply(Op::none, a.block({below, head}), Op::none, a.block({head, right}), a.block({below, right}), {-1}, one);
+  if (!eliminate(solver, a.block({below, right}), pivots.subspan(half), diagonal.subspan(half))) return false;
+  swap_rows(solver, pivots.subspan(half), a.block({below, head}));
+  for (Index& pivot : pivots.subspan(half)) pivot += half;
+  return true;
+}
+
+// lower -= rows rows^H. It also writes above the diagonal.
+void subtract_gram(Solver& solver, const DeviceMatrix& rows, const DeviceMatrix& lower) {
+  const Range head{0, solver.first_half(lower.rows)}, tail{head.end, lower.rows}, all{0, rows.cols};
+  if (head.empty()) return solver.multiply(Op::none, rows, Op::adjoint, rows, lower, {-1}, one);
+  solver.multiply(Op::none, rows.block({tail, all}), Op::adjoint, rows.block({head, all}), lower.block({tail, head}), {-1}, one);
+  for (const Range part : {head, tail}) subtract_gram(solver, rows.block({part, all}), lower.block({part, part}));
+}
+
+bool factor_lower(Solver& solver, const DeviceMatrix& lower) {
+  const Range head{0, solver.first_half(lower.rows)}, tail{head.end, lower.rows};
+  if (head.empty()) return solver.step(steps::Potrf{Uplo::lower, lower}).info == 0;
+  if (!factor_lower(solver, lower.block({head, head}))) return false;
+  solver.solve(Side::right, {lower.block({head, head}), Uplo::lower, Op::adjoint}, lower.block({tail, head}));
+  subtract_gram(solver, lower.block({tail, head}), lower.block({tail, tail}));
+  return factor_lower(solver, lower.block({tail, tail}));
+}
+
 }  // namespace
 
 std::optional<LuFactors> factor_any_lu(Solver& solver, const DeviceMatrix& matrix) {
-  const Index steps = std::min(matrix.rows, matrix.cols);
-  LuFactors factors{matrix, std::vector<Index>(steps)};
-  const DeviceMatrix pivots = solver.scratch_indices(steps);
-  if (solver.step(steps::Getrf{matrix, pivots.data()}).info != 0) return {};
-  factors.diagonal = solver.fetch_any_numbers(matrix.diagonal(), {pivots, factors.pivots.data()});
-  // They will be used as indices.
-  for (Index row = 0; row < steps; ++row) {
-    if (factors.pivots[row] <= row || factors.pivots[row] > matrix.rows) throw Declined{Reason::inaccurate};
-  }
-  return factors;
+  const auto steps = static_cast<std::size_t>(std::min(matrix.rows, matrix.cols));
+  LuFactors factors{matrix, std::vector<Index>(steps), std::vector<Number>(steps)};
+  return eliminate(solver, matrix, factors.pivots, factors.diagonal) ? std::optional(std::move(factors)) : std::nullopt;
 }
 
 LuFactors factor_lu(Solver& solver, const HostBlock& input, const DeviceMatrix& matrix) {
@@ -100,7 +141,7 @@ void factor_cholesky(Solver& solver, const HostBlock& input, const DeviceMatrix&
   // The card is twice as fast on a lower triangle.
   const Script::Temporaries temporaries(solver);
   const DeviceMatrix lower = uplo == Uplo::lower ? matrix : solver.copy_of(matrix, Op::adjoint);
-  if (solver.step(steps::Potrf{Uplo::lower, lower}).info != 0 ||
+  if (!factor_lower(solver, lower) ||
       is_nearly_indefinite(solver, input, solver.largest_in(matrix), lower, solver.require_regular(lower)))
     throw Declined{Reason::singular};
   if (uplo == Uplo::upper) solver.copy(lower, matrix, Op::adjoint);

@@ -1,5 +1,7 @@
 #include "lapack/operation.hpp"
 
+#include "blas/spread.hpp"
+#include "gpu/route.hpp"
 #include "lapack/sample.hpp"
 #include "system/signal_block.hpp"
 
@@ -23,19 +25,30 @@ double elements_moved(const Arguments& call, HostBlock (Arguments::*side)(Name) 
   return elements;
 }
 
+// Judged by a block beside the diagonal, which is like the factors of the largest product.
+bool seems_to_defeat_emulation(Run& run, const Arguments& call) {
+  const HostBlock a = call.input(A);
+  const Index half = std::min(a.rows, a.cols) / 2;
+  const std::byte* const block = a.mask.part == Uplo::upper ? a.at(0, half) : a.at(half, 0);
+  return defeats_emulation(
+      {.type = call.type, .m = half, .n = half, .k = half, .a = block, .lda = a.ld, .b = block, .ldb = a.ld},
+      [&](std::size_t pieces, FunctionRef<void(std::size_t)> piece) { run.for_each(pieces, piece); });
+}
+
 class RoutinePlan final : public Plan {
  public:
-  RoutinePlan(const Arguments& arguments, Index budget, Trust trust, CpuLapack cpu_lapack)
-      : arguments_(arguments), budget_(budget), trust_(trust), cpu_lapack_(cpu_lapack) {}
+  RoutinePlan(const Arguments& arguments, Index budget, Trust trust, const CpuSide& cpu, bool needs_emulation = false)
+      : arguments_(arguments), budget_(budget), trust_(trust), cpu_(cpu), needs_emulation_(needs_emulation) {}
 
   [[nodiscard]] std::string_view name() const override { return arguments_.symbol().name(); }
 
   void run(Run& run) override {
+    if (needs_emulation_ && seems_to_defeat_emulation(run, arguments_)) throw Declined{Reason::unfit_input};
     const auto bytes = [&](auto side) {
       return static_cast<Index>(elements_moved(arguments_, side)) * element_size(arguments_.type);
     };
     Solver solver(run, rollback_, arguments_, budget_, {bytes(&Arguments::input), bytes(&Arguments::output)}, trust_,
-                  cpu_lapack_);
+                  cpu_.lapack);
     if (!arguments_.symbol().is_of_r()) solver.deliver_integer(INFO, 0);
     try {
       with_routine(arguments_, [&](const Routine& routine) { routine.run(solver); });
@@ -52,8 +65,18 @@ class RoutinePlan final : public Plan {
   }
 
   bool recover() override {
-    rollback_.has_ended() ? rollback_.write_deferred() : rollback_.restore_inputs();
-    return rollback_.has_ended();
+    const Index columns = rollback_.has_ended() ? 0 : rollback_.restore_columns();
+    if (!rollback_.has_ended() && columns == 0) {
+      rollback_.restore_inputs();
+      return false;
+    }
+    rollback_.write_deferred();
+    const Parts on_cpu(arguments_, cpu_);
+    if (columns > 0)
+      with_routine(arguments_, [&](const Routine& routine) {
+        on_cpu.set_integer(arguments_.address(INFO), 0, routine.resume(on_cpu, columns));
+      });
+    return true;
   }
 
   bool conclude(Line& complaint) override {
@@ -71,7 +94,8 @@ class RoutinePlan final : public Plan {
   Index budget_;
   Trust trust_;
   // It refers to the caller's stack, but only the caller calls it.
-  CpuLapack cpu_lapack_;
+  CpuSide cpu_;
+  bool needs_emulation_;
   Rollback rollback_;
   double excess_ = 0;
   std::optional<Reason> redone_;
@@ -116,6 +140,7 @@ EffortCosts::EffortCosts(const Arguments& call) : type_(call.type) {
   });
   effort_.up = elements_moved(call, &Arguments::input);
   effort_.down = elements_moved(call, &Arguments::output);
+  effort_.longest_side = to_double(terms::longer(call));
 }
 
 double EffortCosts::cpu_seconds(const Host& host) const { return lapack::cpu_seconds(effort_, type_, host); }
@@ -124,8 +149,8 @@ std::optional<double> EffortCosts::gpu_seconds(const Machine& machine, int cards
   return cards == 1 ? lapack::gpu_seconds(effort_, type_, machine.host, machine.cards[0]) : std::nullopt;
 }
 
-LapackCall::LapackCall(const Arguments& arguments, CpuLapack cpu_lapack, Index most_trusted_elements)
-    : arguments_(arguments), cpu_lapack_(cpu_lapack), most_trusted_elements_(most_trusted_elements), costs_(arguments) {
+LapackCall::LapackCall(const Arguments& arguments, const CpuSide& cpu, Limits limits)
+    : arguments_(arguments), cpu_(cpu), limits_(limits), costs_(arguments) {
   // Vectors have signs, and pivots that are chosen among all columns have ties.
   const auto leaves_choice = [](const Parameter& each) { return each.kind == Kind::job || each.name == JPVT; };
   if (std::ranges::none_of(arguments.symbol().description().parameters, leaves_choice)) return;
@@ -154,6 +179,7 @@ std::optional<double> LapackCall::gpu_seconds_if_kept(const Machine& machine) co
   Effort rest = effort();
   rest.up = std::max(rest.up - elements_in(input), 0.0);
   rest.on_card += elements;
+  if (!rest.fits(arguments_.type, machine.cards[0])) return {};
   const std::optional<double> seconds = lapack::gpu_seconds(rest, arguments_.type, machine.host, machine.cards[0]);
   return seconds ? *seconds + 3 * to_double(bytes_of(input)) / machine.cards[0].memory_rate : seconds;
 }
@@ -175,9 +201,38 @@ std::optional<Reason> LapackCall::objection() const {
 
 SelfTest LapackCall::self_test() const { return {passes_self_test, static_cast<int>(arguments_.symbol().number())}; }
 
+bool LapackCall::has_cpu_side() const {
+  const Type type = arguments_.type;
+  const auto has = [&](Family family) { return cpu_.blas->can_finish({family, type}); };
+  return cpu_.blas != nullptr && cpu_.lapack && has(Family::trsm) && has(Family::trmm) &&
+         has(is_complex(type) ? Family::herk : Family::syrk);
+}
+
 std::unique_ptr<Plan> LapackCall::plan(const Route& route) const {
-  return std::make_unique<RoutinePlan>(arguments_, route.cards[0].memory_bytes,
-                                       Trust{route.verify != Verify::off, most_trusted_elements_}, cpu_lapack_);
+  Trust trust{route.verify != Verify::off, limits_.most_trusted_elements};
+  // Verifying needs the copy.
+  const Index largest = leading_dimension(arguments_.input(A).rows) * std::max(arguments_[N], arguments_[NRHS]);
+  trust.resumes_on_cpu =
+      effort().can_resume && is_large() && has_cpu_side() && !trust.verifies_all && largest <= trust.most_elements;
+  Card native = route.cards[0];
+  const bool emulates =
+      std::exchange(native.emulated_flops, 0) > 0 && effort().is_of_products && !is_single(arguments_.type);
+  return std::make_unique<RoutinePlan>(arguments_, native.memory_bytes, trust, cpu_,
+                                       emulates && !still_pays(*this, route, {&native, 1}));
+}
+
+bool LapackCall::run_in_parts(const Card& card, Offloader offloader) const try {
+  if (!can_go_in_parts() || !(needs_parts(card) || is_large())) return false;
+  // One that should have fitted has found less room than that.
+  TilingLimits limits = limits_.of_parts;
+  limits.memory_bytes = needs_parts(card) ? card.memory_bytes : bytes_of(arguments_.input(A)) / 4;
+  const Parts parts(arguments_, cpu_, offloader, limits);
+  std::optional<Index> info;
+  with_routine(arguments_, [&](const Routine& routine) { info = routine.run_in_parts(parts); });
+  if (info) parts.set_integer(arguments_.address(INFO), 0, *info);
+  return info.has_value();
+} catch (const std::bad_alloc&) {
+  return false;
 }
 
 }  // namespace liftblas::lapack

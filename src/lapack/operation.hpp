@@ -31,11 +31,19 @@ bool is_valid(const Arguments& call);
 // Its sizes for the log, each after a blank.
 void describe_sizes(const Arguments& call, Line& line);
 
+struct Limits {
+  // cuSOLVER has had overflows of 32 bits, so a call with a larger matrix is verified.
+  Index most_trusted_elements = INT32_MAX;
+  // From here on a factorisation gets no copy, and a call that finds too little memory goes in parts.
+  Index least_large_bytes = 128 << 20;
+  bool is_part = false;
+  TilingLimits of_parts{};
+};
+
 // A valid LAPACK call as an operation. It commits once its outcome is known.
 class LapackCall final : public Operation {
  public:
-  // cuSOLVER has had overflows of 32 bits, so a call with a matrix of more than `most_trusted_elements` is verified.
-  explicit LapackCall(const Arguments& arguments, CpuLapack cpu_lapack = {}, Index most_trusted_elements = INT32_MAX);
+  explicit LapackCall(const Arguments& arguments, const CpuSide& cpu = {}, Limits limits = {});
 
   [[nodiscard]] const Effort& effort() const { return costs_.effort(); }
   [[nodiscard]] bool has_work() const override { return costs_.has_work(); }
@@ -57,11 +65,19 @@ class LapackCall final : public Operation {
   [[nodiscard]] std::optional<Reason> objection() const override;
   [[nodiscard]] SelfTest self_test() const override;
   [[nodiscard]] std::unique_ptr<Plan> plan(const Route& route) const override;
+  [[nodiscard]] bool needs_parts(const Card& card) const override {
+    return can_go_in_parts() && !effort().fits(arguments_.type, card);
+  }
+  [[nodiscard]] bool run_in_parts(const Card& card, Offloader offloader) const override;
 
  private:
+  [[nodiscard]] bool has_cpu_side() const;
+  [[nodiscard]] bool can_go_in_parts() const { return effort().is_of_products && !limits_.is_part && has_cpu_side(); }
+  [[nodiscard]] bool is_large() const { return bytes_of(arguments_.input(A)) >= limits_.least_large_bytes; }
+
   Arguments arguments_;
-  CpuLapack cpu_lapack_;
-  Index most_trusted_elements_;
+  CpuSide cpu_;
+  Limits limits_;
   EffortCosts costs_;
   std::optional<EffortCosts> without_vectors_;
   std::optional<EffortCosts> with_vectors_;

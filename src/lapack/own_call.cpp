@@ -15,7 +15,7 @@ void* sample_select(Type type) {
                          : reinterpret_cast<void*>(is_right_of_three<double>);
 }
 
-Arguments OwnCall::allocate(const Arguments& shape, bool is_ilp64) {
+Arguments OwnCall::allocate(const Arguments& shape, bool is_ilp64, Workspaces workspaces) {
   std::array<void*, most_arguments> addresses{};
   std::ranges::transform(scalars_, addresses.begin(), [](Index& scalar) { return &scalar; });
   shape.symbol().for_each_parameter([&](const Parameter& parameter, std::size_t place) {
@@ -25,6 +25,7 @@ Arguments OwnCall::allocate(const Arguments& shape, bool is_ilp64) {
     // Pages that are never touched cost nothing.
     const Index order = shape[M] == 0 ? shape[N] : terms::shorter(shape);
     Index elements = std::max(shape[WORK], 8 * terms::squared(order) + 512 * terms::longer(shape));
+    if (workspaces == without_workspaces) elements = 0;
     if (parameter.is_operand()) {
       const HostBlock input = shape.input(parameter.name), output = shape.output(parameter.name);
       elements = std::max(input.rows > 0 ? input.ld * input.cols : 0, output.rows > 0 ? output.ld * output.cols : 0);

@@ -13,15 +13,19 @@ void* sample_select(Type type);
 
 class OwnCall {
  public:
+  // The card needs none.
+  enum Workspaces : std::uint8_t { with_workspaces, without_workspaces };
+
   // It has the scalars of `shape`. Its operands are left to be filled.
-  explicit OwnCall(const Arguments& shape, bool is_ilp64 = false) : arguments_(allocate(shape, is_ilp64)) {}
+  explicit OwnCall(const Arguments& shape, bool is_ilp64 = false, Workspaces workspaces = with_workspaces)
+      : arguments_(allocate(shape, is_ilp64, workspaces)) {}
   OwnCall(const OwnCall&) = delete;
   OwnCall& operator=(const OwnCall&) = delete;
 
   [[nodiscard]] const Arguments& arguments() const { return arguments_; }
 
  private:
-  Arguments allocate(const Arguments& shape, bool is_ilp64);
+  Arguments allocate(const Arguments& shape, bool is_ilp64, Workspaces workspaces);
 
   std::array<Index, most_arguments> scalars_{};
   std::vector<HostBuffer> buffers_;

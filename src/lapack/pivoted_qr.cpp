@@ -12,14 +12,6 @@ constexpr int most_searches = 16;
 // A squared length that has shrunk by less than this is known to about as much.
 double length_tolerance(const Solver& solver) { return 16 * std::sqrt(solver.epsilon()); }
 
-// Factors the next columns, and applies their reflectors to the later ones.
-void reduce_columns(Solver& solver, const QrFactors& qr, Range cols) {
-  const Range rows{cols.begin, qr.matrix.rows};
-  const QrFactors part{qr.matrix.block({rows, cols}), qr.tau.block({cols, {0, 1}})};
-  solver.step(steps::Geqrf{part.matrix, part.tau.data()});
-  apply_q(solver, part, Side::left, Op::adjoint, qr.matrix.block({rows, {cols.end, qr.matrix.cols}}));
-}
-
 // Moves the next pivots into place, and says how many there are. None if all that is left is zero.
 Index choose_pivots(Solver& solver, PivotedQr& qr, Index done) {
   const Script::Temporaries temporaries(solver);

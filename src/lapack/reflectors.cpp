@@ -3,6 +3,70 @@
 #include <cmath>
 
 namespace liftblas::lapack {
+namespace {
+
+constexpr Index reflectors_a_product = 1024;
+
+// Some of the reflectors as I - V T V^H. With D = diag(tau), and G what V^H V has above its diagonal, T (I + G D) = D.
+class BlockReflector {
+ public:
+  BlockReflector(Solver& solver, const QrFactors& factors)
+      : solver_(solver), v_(solver.copy_of(factors.matrix)), t_(solver.identity(v_.cols, v_.cols)) {
+    solver.set_identity(v_.top_left(v_.cols, v_.cols), Uplo::upper);
+    const Script::Temporaries temporaries(solver);
+    const DeviceMatrix gram = solver.product({v_, Op::adjoint}, v_);
+    for (const DeviceMatrix& matrix : {gram, t_}) solver.step(steps::Scale{Side::right, factors.tau.data(), matrix});
+    solver.solve(Side::right, {gram, Uplo::upper, Op::none, Diag::unit}, t_);
+  }
+
+  // In bands, which need little memory.
+  void apply(Side side, Op op, const DeviceMatrix& c) const {
+    constexpr Index band = 3 * reflectors_a_product;
+    const Index vectors = side == Side::left ? c.cols : c.rows;
+    for (Index first = 0; first < vectors; first += band) {
+      const Script::Temporaries temporaries(solver_);
+      const Range own = Range{first, vectors}.before(first + band);
+      const DeviceMatrix part = c.block(side == Side::left ? Rect{{0, c.rows}, own} : Rect{own, {0, c.cols}});
+      const DeviceMatrix weights = side == Side::left ? solver_.product({v_, Op::adjoint}, part) : solver_.product({part}, v_);
+      solver_.multiply(side, {t_, Uplo::upper, op}, weights);
+      side == Side::left ? solver_.multiply(Op::none, v_, Op::none, weights, part, {-1}, one)
+                         : solver_.multiply(Op::none, weights, Op::adjoint, v_, part, {-1}, one);
+    }
+  }
+
+ private:
+  Solver& solver_;
+  DeviceMatrix v_;
+  DeviceMatrix t_;
+};
+
+void for_each_block(Solver& solver, const QrFactors& factors, bool goes_backward, FunctionRef<void(Range, const BlockReflector&)> use) {
+  const Index count = ceil_div(factors.tau.rows, reflectors_a_product);
+  for (Index step = 0; step < count; ++step) {
+    const Script::Temporaries temporaries(solver);
+    const Index first = (goes_backward ? count - 1 - step : step) * reflectors_a_product;
+    const Range cols = Range{first, factors.tau.rows}.before(first + reflectors_a_product);
+    use(cols, BlockReflector(solver, factors.part(cols)));
+  }
+}
+
+bool goes_by_products(const Solver& solver, const QrFactors& factors, Index vectors) {
+  return solver.first_half(2 * std::min(factors.tau.rows, vectors)) > 0;
+}
+
+}  // namespace
+
+void reduce_columns(Solver& solver, const QrFactors& factors, Range cols) {
+  const Index middle = cols.begin + solver.first_half(cols.size());
+  const QrFactors part = factors.part(cols);
+  if (middle == cols.begin) {
+    solver.step(steps::Geqrf{part.matrix, part.tau.data()});
+  } else {
+    const QrFactors own{factors.matrix.top_left(factors.matrix.rows, cols.end), factors.tau};
+    for (const Range half : {cols.before(middle), cols.from(middle)}) reduce_columns(solver, own, half);
+  }
+  apply_q(solver, part, Side::left, Op::adjoint, factors.matrix.block({{cols.begin, factors.matrix.rows}, {cols.end, factors.matrix.cols}}));
+}
 
 QrFactors factor_qr(Solver& solver, const DeviceMatrix& matrix) {
   const QrFactors factors = factor_any_qr(solver, matrix);
@@ -12,7 +76,11 @@ QrFactors factor_qr(Solver& solver, const DeviceMatrix& matrix) {
 
 QrFactors factor_any_qr(Solver& solver, const DeviceMatrix& matrix) {
   const QrFactors factors{matrix, solver.scratch(std::min(matrix.rows, matrix.cols), 1)};
-  solver.step(steps::Geqrf{matrix, factors.tau.data()});
+  if (solver.first_half(factors.tau.rows) > 0) {
+    reduce_columns(solver, factors, {0, factors.tau.rows});
+  } else {
+    solver.step(steps::Geqrf{matrix, factors.tau.data()});
+  }
   return factors;
 }
 
@@ -27,13 +95,29 @@ bool may_have_underflowed(Solver& solver, const QrFactors& factors) {
 }
 
 void apply_q(Solver& solver, const QrFactors& factors, Side side, Op op, const DeviceMatrix& c) {
+  const bool is_left = side == Side::left;
+  if (goes_by_products(solver, factors, is_left ? c.cols : c.rows)) {
+    return for_each_block(solver, factors, is_left == (op == Op::none), [&](Range cols, const BlockReflector& block) {
+      block.apply(side, op, c.block({{is_left ? cols.begin : 0, c.rows}, {is_left ? 0 : cols.begin, c.cols}}));
+    });
+  }
   solver.step(
       steps::Ormqr{side, op, factors.matrix.top_left(factors.matrix.rows, factors.tau.rows), factors.tau.data(), c});
 }
 
 void form_q(Solver& solver, const QrFactors& factors) {
   if (factors.tau.rows == 0) return solver.set_identity(factors.matrix);
-  solver.step(steps::Orgqr{factors.matrix, factors.tau.rows, factors.tau.data()});
+  const DeviceMatrix& q = factors.matrix;
+  if (!goes_by_products(solver, factors, q.cols)) return void(solver.step(steps::Orgqr{q, factors.tau.rows, factors.tau.data()}));
+  const auto set_identity = [&](Range cols) {
+    solver.clear(q.block({{0, cols.begin}, cols}));
+    solver.set_identity(q.block({{cols.begin, q.rows}, cols}));
+  };
+  set_identity({factors.tau.rows, q.cols});
+  for_each_block(solver, factors, true, [&](Range cols, const BlockReflector& block) {
+    set_identity(cols);
+    block.apply(Side::left, Op::none, q.block({{cols.begin, q.rows}, {cols.begin, q.cols}}));
+  });
 }
 
 QrFactors upload_reflectors(Solver& solver, const HostBlock& reflectors, const HostBlock& tau, Index cols) {

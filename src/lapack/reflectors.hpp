@@ -8,8 +8,13 @@ namespace liftblas::lapack {
 struct QrFactors {
   DeviceMatrix matrix;
   DeviceMatrix tau;
+
+  // The reflectors of some columns.
+  [[nodiscard]] QrFactors part(Range cols) const { return {matrix.block({{cols.begin, matrix.rows}, cols}), tau.block({cols, {0, 1}})}; }
 };
 
+// Factors the next columns, and applies their reflectors to the later ones.
+void reduce_columns(Solver& solver, const QrFactors& factors, Range cols);
 // In place. Declines a matrix with a column so small that its squares may have underflowed.
 QrFactors factor_qr(Solver& solver, const DeviceMatrix& matrix);
 // Its two halves, for those who check the result.

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "lapack/cost.hpp"
+#include "lapack/parts/parts.hpp"
 #include "lapack/probe.hpp"
 #include "lapack/solver.hpp"
 
@@ -27,6 +28,11 @@ class Routine {
   // On the worker. INFO is 0 unless it delivers another, and the workspaces' first elements are set afterwards. It ends
   // with a Probe if the solver verifies.
   virtual void run(Solver& solver) const = 0;
+
+  // On the caller's thread, for one whose effort says that it can. Returns INFO, or fails with nothing written.
+  [[nodiscard]] virtual std::optional<Index> run_in_parts(const Parts& /*parts*/) const { return {}; }
+  // Likewise, for a factorisation whose commit broke off after so many columns. Its other results are in place.
+  [[nodiscard]] virtual Index resume(const Parts& /*parts*/, Index /*columns*/) const { return 0; }
 
   // The rest is for routines with a job, whose signs, order or basis are the solver's choice; see convention.hpp.
 

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "blas/emulation.hpp"
 #include "blas/kernel.hpp"
 
 namespace liftblas::lapack {
@@ -54,9 +55,27 @@ Solver::Solver(Run& run, Rollback& rollback, const Arguments& arguments, Index b
       cpu_lapack_(cpu_lapack) {
   arguments.for_each([&](const Parameter& parameter) {
     if (parameter.kind == Kind::matrix) expect_input(arguments.input(parameter.name));
+    if (parameter.name == A && trust.resumes_on_cpu) return;
     if (parameter.is_operand() && parameter.read.rows(arguments) > 0 && parameter.written.rows(arguments) > 0)
       before_.emplace(parameter.name, keep(arguments.input(parameter.name)));
   });
+}
+
+void Solver::commit_factors(const DeviceMatrix& factors) {
+  const HostBlock output = arguments_.output(A);
+  if (!trust_.resumes_on_cpu) return commit(output, factors);
+  const Range first{0, factors.rows - 1}, last{1, factors.rows};
+  if (output.mask.part == Uplo::lower) step(steps::Set{Uplo::upper, 0, 0, factors.block({first, last})});
+  if (output.mask.part == Uplo::upper) step(steps::Set{Uplo::lower, 0, 0, factors.block({last, first})});
+  if (!std::isfinite(longest_column(factors))) throw Declined{Reason::unfit_input};
+  commit_by_columns(output, factors);
+}
+
+Index Solver::first_half(Index order) const {
+  constexpr Index least = EmulatedSizes{}.least, deep = 1024;
+  if (math() != LIFTBLAS_MATH_EMULATED || is_single(type()) || order < 2 * least) return 0;
+  const Index granule = order >= deep + least ? deep : least;
+  return std::max(order / 2 / granule, Index{1}) * granule;
 }
 
 DeviceMatrix Solver::zeros(Index rows, Index cols) {
@@ -283,7 +302,7 @@ std::vector<Number> Solver::require_regular(std::vector<Number> diagonal) const 
 
 bool Solver::run_on_cpu(const Arguments& own) {
   bool has_run = false;
-  if (cpu_lapack_) on_host([&] { has_run = (*cpu_lapack_)(own); });
+  if (cpu_lapack_) on_host([&] { has_run = (*cpu_lapack_)(own.symbol().name(), own.addresses()); });
   return has_run;
 }
 

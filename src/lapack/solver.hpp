@@ -45,13 +45,15 @@ struct Bands {
   std::vector<Number> above;
 };
 
-// Runs a call in the LAPACK that would have served the caller's. False if that lacks the routine.
-using CpuLapack = std::optional<FunctionRef<bool(const Arguments&)>>;
+// Runs a routine, such as dgetrf, in the LAPACK that would have served the caller's. False if that lacks it.
+using CpuLapack = std::optional<FunctionRef<bool(std::string_view name, std::span<void* const> addresses)>>;
 
 // Which results are verified on the host.
 struct Trust {
   bool verifies_all = false;
   Index most_elements = INT64_MAX;
+  // The routine's A gets no copy, and must be committed by commit_factors().
+  bool resumes_on_cpu = false;
 };
 
 // Each step is in the type of its result, and is skipped if it has nothing to do. For real types, an adjoint is a
@@ -66,12 +68,17 @@ class Solver : public Script {
   using Script::upload;
   DeviceMatrix upload(Name name) { return upload(arguments_.input(name)); }
   void commit(Name name, const DeviceMatrix& from) { commit(arguments_.output(name), from); }
+  // Into A, after all other results. `factors` is destroyed outside A's triangle.
+  void commit_factors(const DeviceMatrix& factors);
   // An overwritten input as it was. It can be read from the first commit() on.
   [[nodiscard]] const HostBlock& before(Name name) const { return before_.at(name); }
 
   // LAPACK's relative machine precision.
   [[nodiscard]] double epsilon() const { return is_single(type()) ? 0x1p-24 : 0x1p-53; }
   [[nodiscard]] bool verifies() const { return trust_.verifies_all || most_elements() > trust_.most_elements; }
+  // Where double precision is emulated, a factorisation of this order goes by halves, so that nearly all its work is in
+  // products. This is the first half, or 0.
+  [[nodiscard]] Index first_half(Index order) const;
   // For the log: the first way on the card was given up for another.
   void note_redone(Reason reason) { redone_ = reason; }
   [[nodiscard]] std::optional<Reason> redone() const { return redone_; }

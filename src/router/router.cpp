@@ -23,6 +23,7 @@ constexpr std::array<ReasonText, reason_count> reason_texts{{
     {"no-gpu", "no GPU is usable"},
     {"forked", "the process was forked in mid-call, or without the C library's fork"},
     {"rounding-mode", "the program has chosen a rounding mode that the GPU would ignore"},
+    {"other-rank", "not all ranks of the grid could take a way through the GPU"},
     {"no-solver", "the GPU's solver library is missing, or cannot take this call"},
     {"unfit-input", "the data are not finite, or their sizes do not suit the GPU's solver or its emulation"},
     {"singular", "the matrix is singular or not definite, at least to rounding"},

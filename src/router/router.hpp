@@ -27,6 +27,7 @@ enum class Reason : std::uint8_t {
   no_gpu,
   forked,
   rounding_mode,
+  other_rank,
   no_solver,
   unfit_input,
   singular,

@@ -14,6 +14,7 @@ namespace {
 constexpr std::array<std::string_view, 4> gpu_modes{"auto", "eager", "always", "off"};
 constexpr std::array<std::string_view, 3> math_modes{"strict", "tf32", "emulated"};
 constexpr std::array<std::string_view, 3> keep_modes{"off", "hash", "on"};
+constexpr std::array<std::string_view, 4> scalapack_modes{"auto", "gather", "reblock", "off"};
 constexpr std::array<std::string_view, 3> verify_modes{"off", "quick", "full"};
 constexpr std::array<std::string_view, 3> log_levels{"off", "summary", "calls"};
 constexpr std::array<std::string_view, 2> switch_positions{"off", "on"};
@@ -132,6 +133,10 @@ constexpr std::array table{
             "Whether matrices stay on the card from call to call. hash: only as far as their hash proves them "
             "unchanged, without tracking writes.",
             ValueKind::plain, parse_word<&Settings::keep, keep_modes>},
+    Setting{"LIFTBLAS_SCALAPACK", "auto, gather, reblock or off", "auto",
+            "Whether ScaLAPACK's routines are taken. gather, reblock: in that way and at any size, for testing. It must be "
+            "the same on all ranks.",
+            ValueKind::plain, parse_word<&Settings::scalapack, scalapack_modes>},
     Setting{"LIFTBLAS_VERIFY", "off, quick or full", "off",
             "Checks each GPU result. quick: with a random vector. full: against the CPU.", ValueKind::plain,
             parse_word<&Settings::verify, verify_modes>},

@@ -15,6 +15,7 @@ namespace liftblas {
 
 enum class LogLevel { off, summary, calls };
 enum class KeepMode { off, hash, on };
+enum class ScalapackMode { automatic, gather, reblock, off };
 enum class Verify { off, quick, full };
 
 struct DeviceChoice {
@@ -34,6 +35,7 @@ struct Settings {
   std::string device_module;
   std::optional<liftblas_math> math;  // none: by the card
   KeepMode keep = KeepMode::on;
+  ScalapackMode scalapack = ScalapackMode::automatic;
   Verify verify = Verify::off;
   std::vector<std::string> denied_drivers;
   LogLevel log = LogLevel::off;

@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "system/files.hpp"
 #include "system/text.hpp"
 
 namespace liftblas {
 namespace {
+
+constexpr const char* launcher_variable = "LIFTBLAS_LAUNCHER";
 
 // Slurm lists the tasks of every node, as in "4(x2),3".
 int slurm_tasks_on_node(std::string_view list, int node) {
@@ -133,6 +136,14 @@ pid_t launcher_of(const LocalRank& place) {
     process = parent;
   }
   return process;
+}
+
+void note_rank_under_liftblas_run() {
+  if (is_in_mpi_job()) setenv(launcher_variable, std::to_string(launcher_of(announced_rank())).c_str(), 1);
+}
+
+bool is_rank_under_liftblas_run() {
+  return is_in_mpi_job() && environment(launcher_variable) == std::to_string(launcher_of(announced_rank()));
 }
 
 std::vector<int> devices_of_rank(const std::vector<int>& devices, LocalRank place) {

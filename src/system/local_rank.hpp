@@ -28,6 +28,11 @@ LocalRank local_rank();
 // The nearest ancestor that is not part of the rank, as a wrapper script is.
 pid_t launcher_of(const LocalRank& place);
 
+// `liftblas run` notes in the environment that a launcher has started it as a rank, as that does all ranks of the job.
+// The ranks of a launcher that it runs in turn do not count, since those on other hosts may lack the guest.
+void note_rank_under_liftblas_run();
+bool is_rank_under_liftblas_run();
+
 // The rank's part of `devices`: its own ones if there are enough, else one that it shares.
 std::vector<int> devices_of_rank(const std::vector<int>& devices, LocalRank place);
 

@@ -131,6 +131,7 @@ int run(const std::vector<std::string>& command, const RunFlags& flags, bool as_
   if (flags.requires_gpu || settings.requires_gpu) require_gpu(settings);
   start_server_ahead(settings, library_folder(), !has_summary);
   preload_guest();
+  note_rank_under_liftblas_run();
   let_sanitized_programs_start();
   let_openblas_sleep_sooner();
   if (flags.wants_huge_pages && can_ask_for_huge_pages())

@@ -33,20 +33,5 @@ TEST(Clients, R) {
                        {"dgemm m=90 n=70 k=80", "dsyrk", "dtrsm", "all right"}, {"route=cpu"}));
 }
 
-TEST(SimulatedClients, ScalapackRanksEachUseTheirOwnCard) {
-  NEEDS("command -v mpirun && test -d $SYSTEM/scalapack/openmpi-tests");
-  EXPECT_TRUE(succeeds("bash $SOURCE/clients/scalapack.sh",
-                       {"(device 0)", "(device 1)", "(device 2)", "(device 3)", "all right"}, {"liftblas: warning"},
-                       300));
-}
-
-TEST(SimulatedClients, ScalapackProductsAreAsDeepAsTheProgramsPilaenvSays) {
-  NEEDS("command -v mpirun.openmpi && test -x $LIB/../bin/bench-scalapack");
-  EXPECT_TRUE(
-      succeeds("OPENBLAS_NUM_THREADS=1 mpirun.openmpi --allow-run-as-root --oversubscribe --mca btl self,vader "
-               "--mca mpi_yield_when_idle 1 -n 4 $LIB/../bin/liftblas run $LIB/../bin/bench-scalapack 200 50 70",
-               {"dgemm m=100 n=100 k=70 trans=NN route=gpu", "pdpotrf\t"}, {"k=32 ", "route=cpu"}, 120));
-}
-
 }  // namespace
 }  // namespace liftblas::testing

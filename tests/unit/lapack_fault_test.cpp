@@ -47,7 +47,7 @@ class LapackMishaps : public ::testing::TestWithParam<LapackRoutine> {
       device_.computations = 0;
       device_.corruption = kind;
       device_.corrupt_at = computation;
-      reasons.push_back(problem_->run(*gpu, -1, most_trusted_elements));
+      reasons.push_back(problem_->run(*gpu, -1, {most_trusted_elements}));
       // It may be the choice of signs that goes wrong.
       EXPECT_EQ(problem_->mistake(GetParam().is_spectral()), "");
       if (device_.computations < computation) {

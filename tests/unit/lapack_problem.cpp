@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "blas/name_scheme.hpp"
 #include "core/frames.hpp"
 #include "lapack/sample.hpp"
 #include "tests/unit/allocations.hpp"
@@ -86,7 +87,7 @@ LapackRoutine lapack_routine(std::string_view name) {
   return lapack_routines([&](const LapackRoutine& routine) { return routine.name() == name; }).at(0);
 }
 
-void call_netlib(const Arguments& call) {
+bool call_in_netlib(std::string_view name, std::span<void* const> addresses) {
   static void* const library = [] {
     // Loaded first, it is the libblas.so.3 that LAPACK gets.
     netlib();
@@ -96,11 +97,12 @@ void call_netlib(const Arguments& call) {
     if (opened == nullptr) throw std::runtime_error(std::string("the tests need the package liblapack3: ") + dlerror());
     return opened;
   }();
-  void* const home = call.symbol().is_of_r() ? dlopen("/usr/lib/R/lib/libR.so", RTLD_LAZY | RTLD_LOCAL) : library;
+  void* const home = name == "dqrdc2" ? dlopen("/usr/lib/R/lib/libR.so", RTLD_LAZY | RTLD_LOCAL) : library;
   if (home == nullptr) throw std::runtime_error(std::string("the tests need the package r-base-core: ") + dlerror());
   is_in_netlib = true;
-  Words(call.addresses()).call(dlsym(home, (std::string(call.symbol().name()) + "_").c_str()));
+  Words(addresses).call(dlsym(home, NameScheme{"", "_"}.decorated(name).data()));
   is_in_netlib = false;
+  return true;
 }
 
 // The arguments in memory.
@@ -187,16 +189,16 @@ LapackProblem::LapackProblem(LapackRoutine routine, const LapackShape& shape, st
 
 LapackProblem::~LapackProblem() = default;
 
-Reason LapackProblem::run(Rig& gpu, long failing_allocation, Index most_trusted_elements) {
+Reason LapackProblem::run(Rig& gpu, long failing_allocation, lapack::Limits limits) {
   actual_ = std::make_shared<Image>(*this, is_ilp64_);
   const Arguments& call = actual_->call();
   if (!is_valid(call)) throw std::logic_error("a valid call is taken for a bad one: " + text());
   const Host host = describe_host({.threads = 2}, netlib(), 2);
   Decision decision;
-  const auto run_own = [&](const Arguments& own) { return !is_ilp64_ && (call_netlib(own), true); };
+  const auto run_own = [&](std::string_view name, std::span<void* const> own) { return !is_ilp64_ && call_in_netlib(name, own); };
   actual_->protect_inputs(PROT_READ);
   allocations_left_to_all = failing_allocation;
-  is_from_gpu_ = offload(gpu, lapack::LapackCall(call, run_own, most_trusted_elements), host,
+  is_from_gpu_ = offload(gpu, lapack::LapackCall(call, {is_ilp64_ ? nullptr : &netlib(), run_own}, limits), host,
                          {.mode = LIFTBLAS_GPU_ALWAYS}, decision);
   has_met_failing_allocation_ = allocations_left_to_all.exchange(-1) <= 0;
   if (is_from_gpu_) with_routine(call, [&](const lapack::Routine& routine) { routine.finish(run_own); });

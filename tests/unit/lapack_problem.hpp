@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "lapack/solver.hpp"
+#include "lapack/operation.hpp"
 #include "tests/unit/rig.hpp"
 
 namespace liftblas::testing {
@@ -43,7 +43,8 @@ std::ostream& operator<<(std::ostream& stream, const LapackRoutine& routine);
 std::vector<LapackRoutine> lapack_routines(FunctionRef<bool(const LapackRoutine&)> is_wanted);
 LapackRoutine lapack_routine(std::string_view name);
 
-void call_netlib(const lapack::Arguments& call);
+bool call_in_netlib(std::string_view name, std::span<void* const> addresses);
+inline void call_netlib(const lapack::Arguments& call) { call_in_netlib(call.symbol().name(), call.addresses()); }
 
 class LapackProblem {
  public:
@@ -54,7 +55,7 @@ class LapackProblem {
   ~LapackProblem();
 
   // From the first inputs, by whichever route. The given allocation from now on fails.
-  Reason run(Rig& gpu, long failing_allocation = -1, Index most_trusted_elements = INT32_MAX);
+  Reason run(Rig& gpu, long failing_allocation = -1, lapack::Limits limits = {});
   // Empty if the result is right to rounding, or after the CPU to the bit, and nothing beside it has changed. A Schur
   // form, or a pencil's values, are not Netlib's, so those from the GPU must be its first. tests/python judges them.
   [[nodiscard]] std::string mistake(bool ignores_signs = false) const;

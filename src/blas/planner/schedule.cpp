@@ -42,8 +42,8 @@ class Scheduler {
     }
   }
 
-  Generator<Range> cut(Range range, Index width) const {
-    return cut_by(range, false, [width](Index) { return width; });
+  Generator<Range> cut(Range range, Index width, bool backward = false) const {
+    return cut_by(range, backward, [width](Index) { return width; });
   }
 
   // Nothing hides the first panel's upload or the last block's download, so these are made smaller.

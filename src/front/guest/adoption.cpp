@@ -13,6 +13,7 @@
 #include "front/guest/detours.hpp"
 #include "front/guest/trampoline.hpp"
 #include "lapack/symbols.hpp"
+#include "scalapack/symbols.hpp"
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __tsan_init();
@@ -34,7 +35,7 @@ std::size_t position_of(FunctionRef<bool(const LoadedObject&)> test) {
 }
 
 // Most names are C++'s, and long.
-bool may_be_routine(const char* name) { return std::string_view("sdcziSDCZI").find(name[0]) != std::string_view::npos; }
+bool may_be_routine(const char* name) { return std::string_view("sdczipSDCZIP").find(name[0]) != std::string_view::npos; }
 
 bool is_preloaded() {
   return position_holding(&seen) <
@@ -88,6 +89,7 @@ bool is_taken(const char* name) {
   const std::string_view plain = NameScheme::of(usual.data()).plain(usual.data());
   if (const std::optional<lapack::Symbol> routine = lapack::exported_as(plain))
     return routine->is_offloaded() || has_ledger;
+  if (scalapack::exported_as(usual.data()) || usual.data() == scalapack::depth_query) return true;
   return level3_symbol(plain) || level2_symbol(plain) || copy_symbol(plain) || (has_ledger && vector_symbol(plain));
 }
 

@@ -7,6 +7,7 @@
 #include "front/guest/adoption.hpp"
 #include "front/guest/trampoline.hpp"
 #include "lapack/symbols.hpp"
+#include "scalapack/symbols.hpp"
 #include "system/signal_block.hpp"
 
 #pragma GCC visibility push(hidden)
@@ -58,6 +59,7 @@ bool is_home_of(const char* name, const LoadedObject& object) {
   const std::string_view plain = scheme.plain(usual.data());
   // A dgemm beside dgemm_ may be a wrapper for C, with other arguments.
   if (!plain.starts_with("cblas_") && !object.defines_alike(name, usual.data())) return false;
+  if (scalapack::exported_as(plain) || plain == scalapack::depth_query) return scalapack::is_scalapack(object);
   const std::optional<lapack::Symbol> routine = lapack::exported_as(plain);
   return !routine ? scheme.is_blas(object) : routine->is_of_r() ? scheme.is_r(object) : scheme.is_lapack(object);
 }
@@ -124,6 +126,8 @@ void take_slot(const LoadedObject& object, const ImportSlot& slot) {
       is_watched(slot.name) || level2_symbol(scheme.plain(slot.name))) {
     if (scheme.is_blas(object) || scheme.is_lapack(object) || used > detours.size() / 4 * 3) return;
   }
+  // Some of ScaLAPACK's own calls are made by only some of its ranks.
+  if (scalapack::exported_as(usual_spelling(slot.name).data()) && scalapack::is_scalapack(object)) return;
   void* const way =
       slot.is_unbound ? stub_for({slot.value(), slot.place, slot.is_versioned, name}) : way_to(slot.value(), name);
   if (way != slot.value()) object.redirect(slot, way);

@@ -66,7 +66,7 @@ class Gees final : public Routine {
                                                at(RCONDV), work,        &length,   at(IWORK), &integers, at(INFO)},
         in_complex{at(SENSE), &no_vectors, at(BWORK),  at(N),      at(A), &ld,     at(VS),  &unit,
                    at(W),     at(SDIM),    at(RCONDE), at(RCONDV), work,  &length, at(INFO)};
-    (*cpu_lapack)({{row_of("trsen"), call.type}, call.is_ilp64(), is_complex(call.type) ? in_complex : in_real});
+    (*cpu_lapack)(Symbol{row_of("trsen"), call.type}.name(), is_complex(call.type) ? in_complex : in_real);
   }
 
  private:

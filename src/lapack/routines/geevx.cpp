@@ -125,7 +125,7 @@ struct Geevx final : Routine {
                                                  at(N),
                                                  at(call.has(IWORK) ? IWORK : RWORK),
                                                  at(INFO)};
-    (*cpu_lapack)({{row_of("trsna"), call.type}, call.is_ilp64(), addresses});
+    (*cpu_lapack)(Symbol{row_of("trsna"), call.type}.name(), addresses);
   }
 
   void stand_in_for_gpu(FunctionRef<void()> cpu_lapack) const override {

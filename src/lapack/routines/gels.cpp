@@ -23,9 +23,9 @@ class Gels final : public Routine {
                  moved = length * (rank + columns);
     const Stage qr = factoring_qr(length, rank), apply = reflecting(length, rank, columns),
                 solve = solving(rank, columns);
-    return {{qr, apply, solve, {&CostModel::norm, moved}},
+    return Effort{{qr, apply, solve, {&CostModel::norm, moved}},
             {qr, apply, solve},
-            moved + (is_wide() ? 1.1 : 0.1) * length * rank};
+            moved + (is_wide() ? 1.1 : 0.1) * length * rank}.of_products();
   }
 
   void run(Solver& solver) const override {
@@ -42,6 +42,10 @@ class Gels final : public Routine {
     solver.commit(a_, a);
     solver.commit(b_, b);
     if (solver.verifies()) verify(solver, solver.fetch_numbers(qr.tau));
+  }
+
+  [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
+return is_wide() || !is_overdetermined() ? std::nullopt : solve_least_squares(parts, a_, b_);
   }
 
  private:

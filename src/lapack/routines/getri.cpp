@@ -8,7 +8,7 @@ struct Getri final : Routine {
 
   [[nodiscard]] Effort effort() const override {
     const double n = to_double(call[N]);
-    return {{{{&CostModel::inversion, 4 * n * n * n / 3, n}}}, {solving(n, n), solving(n, n)}, 2 * n * n};
+    return Effort{{{{&CostModel::inversion, 4 * n * n * n / 3, n}}}, {solving(n, n), solving(n, n)}, 2 * n * n}.of_products();
   }
 
   void run(Solver& solver) const override {
@@ -22,6 +22,10 @@ struct Getri final : Routine {
     Probe probe(solver);
     const Sampled x = probe.random(call[N]);
     probe.require_equal(probe.times(call.output(A), lu_times(probe, solver.before(A), lu.pivots, x)), x);
+  }
+
+  [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
+return invert_lu(parts, call.output(A), call.address(IPIV));
   }
 };
 

@@ -9,7 +9,7 @@ struct Getrs final : Routine {
   [[nodiscard]] Effort effort() const override {
     const double n = to_double(call[N]), columns = to_double(call[NRHS]);
     const Stage solve = solving(n, columns);
-    return {{solve, solve}, {solve, solve}, n * (n + columns)};
+    return Effort{{solve, solve}, {solve, solve}, n * (n + columns)}.of_products();
   }
 
   void run(Solver& solver) const override {
@@ -22,6 +22,11 @@ struct Getrs final : Routine {
     Probe probe(solver);
     const Sampled x = probe.random(call[NRHS]), solution = probe.times(call.output(B), x);
     probe.require_equal(lu_times(probe, call.input(A), lu.pivots, solution, op), probe.times(solver.before(B), x));
+  }
+
+  [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
+solve_lu(parts, call.input(A), call.address(IPIV), static_cast<Op>(call[TRANS]), call.output(B));
+return 0;
   }
 };
 

@@ -12,7 +12,7 @@ struct Orgqr final : Routine {
   [[nodiscard]] Effort effort() const override {
     const double m = to_double(call[M]), n = to_double(call[N]), k = to_double(call[K]);
     const Stage forming{&CostModel::reflection, k * (4 * m * n - 2 * (m + n) * k + 4 * k * k / 3), k};
-    return {{forming}, {forming}, 1.3 * m * n};
+    return Effort{{forming}, {forming}, 1.3 * m * n}.of_products();
   }
 
   void run(Solver& solver) const override {
@@ -25,6 +25,11 @@ struct Orgqr final : Routine {
     const Sampled x = probe.random(call[N]);
     probe.require_equal(probe.times(call.output(A), x),
                         probe.reflect(solver.before(A), solver.fetch_numbers(qr.tau), x.resized(call[M])));
+  }
+
+  [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
+form_q(parts, call.output(A), call.input(TAU));
+return 0;
   }
 };
 

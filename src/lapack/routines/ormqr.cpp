@@ -12,7 +12,7 @@ struct Ormqr final : Routine {
     const double length = to_double(terms::order_of_q(call)), k = to_double(call[K]),
                  vectors = to_double(terms::vectors_for_q(call));
     const Stage applying = reflecting(length, k, vectors);
-    return {{applying}, {applying}, length * (1.2 * k + vectors)};
+    return Effort{{applying}, {applying}, length * (1.2 * k + vectors)}.of_products();
   }
 
   void run(Solver& solver) const override {
@@ -29,6 +29,11 @@ struct Ormqr final : Routine {
     const Sampled x = probe.random(terms::vectors_for_q(call)), given = probe.times(solver.before(C), x, view);
     probe.require_equal(probe.times(call.output(C), x, view),
                         probe.reflect(call.input(A), tau, given, op == view ? Op::none : Op::adjoint));
+  }
+
+  [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
+apply_q(parts, call.input(A), call.input(TAU), static_cast<Side>(call[SIDE]), call[TRANS] == 'N' ? Op::none : Op::adjoint, call.output(C));
+return 0;
   }
 };
 

@@ -8,7 +8,7 @@ struct Potri final : Routine {
 
   [[nodiscard]] Effort effort() const override {
     const double n = to_double(call[N]);
-    return {{{{&CostModel::inversion, 2 * n * n * n / 3, n}}}, {solving(n, n), solving(n, n)}, 2 * n * n};
+    return Effort{{{{&CostModel::inversion, 2 * n * n * n / 3, n}}}, {solving(n, n), solving(n, n)}, 2 * n * n}.of_products();
   }
 
   // The card's own potri takes twice as long as a solve and a product of the whole square.
@@ -26,6 +26,10 @@ struct Potri final : Routine {
     Probe probe(solver);
     const Sampled x = probe.random(call[N]);
     probe.require_equal(cholesky_times(probe, solver.before(A), probe.hermitian_times(call.output(A), x)), x);
+  }
+
+  [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
+return invert_cholesky(parts, call.input(A));
   }
 };
 

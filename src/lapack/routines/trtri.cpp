@@ -8,7 +8,7 @@ struct Trtri final : Routine {
 
   [[nodiscard]] Effort effort() const override {
     const double n = to_double(call[N]);
-    return {{{{&CostModel::inversion, n * n * n / 3, n}}}, {solving(n, n)}, 2 * n * n};
+    return Effort{{{{&CostModel::inversion, n * n * n / 3, n}}}, {solving(n, n)}, 2 * n * n}.of_products();
   }
 
   // The card's own trtri takes four times as long as a solve of the whole square.
@@ -22,6 +22,10 @@ struct Trtri final : Routine {
     Probe probe(solver);
     const Sampled x = probe.random(call[N]);
     probe.require_equal(probe.times(solver.before(A), probe.times(call.output(A), x)), x);
+  }
+
+  [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
+return invert_triangle(parts, call.input(A));
   }
 };
 

@@ -8,7 +8,7 @@ struct Trtrs final : Routine {
 
   [[nodiscard]] Effort effort() const override {
     const double n = to_double(call[N]), columns = to_double(call[NRHS]);
-    return {{solving(n, columns)}, {solving(n, columns)}, n * (n + columns)};
+    return Effort{{solving(n, columns)}, {solving(n, columns)}, n * (n + columns)}.of_products();
   }
 
   void run(Solver& solver) const override {
@@ -21,6 +21,10 @@ struct Trtrs final : Routine {
     Probe probe(solver);
     const Sampled x = probe.random(call[NRHS]), solution = probe.times(call.output(B), x);
     probe.require_equal(probe.times(call.input(A), solution, op), probe.times(solver.before(B), x));
+  }
+
+  [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
+return solve_triangle(parts, call.input(A), static_cast<Op>(call[TRANS]), call.output(B));
   }
 };
 
