@@ -68,9 +68,10 @@ TEST_P(LapackInParts, HasLapacksInfoForAZeroPivot) {
   if (GetParam().name().find("qr") != std::string::npos || GetParam().name().ends_with("etrs") ||
       GetParam().name() == "potrs")
     return;
-  LapackProblem problem(GetParam(), {Type::d, "", {120, 110}}, 1, [](Name operand, Index row, Index col, Number value) {
-    return operand == lapack::A && (col == 97 || (row == 97 && GetParam().name().starts_with("po"))) ? 0 : value;
-  });
+  LapackProblem problem(
+      GetParam(), {Type::d, "", {120, 110, 3}}, 1, [](Name operand, Index row, Index col, Number value) {
+        return operand == lapack::A && (col == 97 || (row == 97 && GetParam().name().starts_with("po"))) ? 0 : value;
+      });
   Rig gpu(cramped(Type::d, 120));
   problem.run(gpu, -1, in_small_blocks);
   EXPECT_EQ(problem.info(), 98);
@@ -80,6 +81,7 @@ TEST_P(LapackInParts, GoesByEmulatedProductsOnTheCard) {
   RigOptions options = real_blocks();
   options.settings.math = LIFTBLAS_MATH_EMULATED;
   options.settings.trace = true;
+  simulated().math_modes = 7;
   simulated().delay = -1;
   Rig gpu(options);
   const std::vector<std::string> all = GetParam().all_options(Type::d);
