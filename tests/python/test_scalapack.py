@@ -25,9 +25,10 @@ def test_calls_in_larger_blocks_agree_too_and_their_products_are_as_deep():
 
 @pytest.mark.parametrize("way", ["gather", "reblock"])
 @pytest.mark.parametrize("setting", ["LIFTBLAS_GPU=off", "LIFTBLAS_SIM_DEVICES=0"])
-def test_a_rank_without_a_card_leaves_the_work_to_one_that_has_one(way, setting):
+def test_a_rank_without_a_card_leaves_nobody_waiting(way, setting):
     calls, _ = on_four_ranks(1, [setting], LIFTBLAS_SCALAPACK=way)
-    assert taken(calls) == {symbol("d", name) for name in PRODUCTS + SOLVERS}
+    # In larger blocks every rank needs a card.
+    assert taken(calls) == {symbol("d", name) for name in SOLVERS + (PRODUCTS if way == "gather" else [])}
 
 
 def test_small_calls_are_left_alone():
