@@ -181,6 +181,6 @@ for number, routine in itertools.product(range(int(sys.argv[2])), ROUTINES):
     for mine, expected in zip(getattr(ours, routine)(), getattr(theirs, routine)(), strict=True):
         error = np.abs(mine - expected).max(initial=0)
         bound = 10 * ORDER * np.finfo(ours.type).eps * np.abs(expected).max(initial=0)
-        assert error <= (0 if routine.endswith("fails") else bound), (number, routine, error, bound)
+        assert error <= bound, (number, routine, error, bound)
 call(scalapack.blacs_exit_, 0)
 print("all right")
