@@ -86,11 +86,13 @@ class Eigenvector {
 
   // NOLINTNEXTLINE(modernize-use-nodiscard): it fails only if the squares overflow or underflow
   bool normalise_in_range() const {
-    double squares = 0;
+    // Compensated, since the errors of adding equal squares all go one way.
+    double squares = 0, excess = 0;
     Index top = 0;
     Number sum;
     for (Index row = 0; row < vectors_.rows; ++row) {
-      squares += square(at(row));
+      const double term = square(at(row)) - excess, before = std::exchange(squares, squares + term);
+      excess = (squares - before) - term;
       if (square(at(row)) > square(at(top))) top = row;
       sum += fixed_element(row) * at(row);
     }

@@ -6,11 +6,16 @@
 namespace liftblas::lapack {
 namespace {
 
-// Each search covers a quarter of the digits, or a sixth in single precision.
+// Each search covers a fifth of the digits, or an eighth in single precision.
 constexpr int most_searches = 16;
 
 // A squared length that has shrunk by less than this is known to about as much.
 double length_tolerance(const Solver& solver) { return 16 * std::sqrt(solver.epsilon()); }
+
+// The errors of A^H A grow with the length of its sums, so a search among long columns ends sooner.
+double least_shrinking(const Solver& solver, Index rows) {
+  return std::min(length_tolerance(solver) * std::max(1.0, std::sqrt(to_double(rows) / 150)), 0.125);
+}
 
 // Moves the next pivots into place, and says how many there are. None if all that is left is zero.
 Index choose_pivots(Solver& solver, PivotedQr& qr, Index done) {
@@ -19,7 +24,7 @@ Index choose_pivots(Solver& solver, PivotedQr& qr, Index done) {
   const DeviceMatrix rest = qr.matrix.block({{done, qr.matrix.rows}, open});
   const PivotedCholesky search(
       solver, solver.product({rest, Op::adjoint}, rest), [&](const PivotedCholesky::Pivot& pivot) {
-        return pivot.step < rest.rows && pivot.value > length_tolerance(solver) * pivot.largest_at_first;
+        return pivot.step < rest.rows && pivot.value > least_shrinking(solver, rest.rows) * pivot.largest_at_first;
       });
   solver.permute(Side::right, search.order(), qr.matrix.block({{0, qr.matrix.rows}, open}));
   std::vector<Index> moved;

@@ -29,6 +29,8 @@ SPECTRAL = [name for name in CHECKS if re.match("sy[eg]|gee|gg|gesvd|gesdd|gelsd
 OTHERS = [name for name in CHECKS if name not in SPECTRAL]
 # Beyond this, LAPACK's QR iteration takes minutes for vectors.
 LARGEST_SLOW_ORDER = 1000
+# The same for QZ.
+LARGEST_PENCIL_ORDER = 600
 liftblas = ctypes.CDLL(None)
 
 
@@ -131,9 +133,10 @@ def work(numbers, orders):
             kind, spectral = Maker.KINDS[place], SPECTRAL[(turn + place) % len(SPECTRAL)]
             letter, order = random.choice(list(TYPES)), int(random.integers(orders[0], orders[1] + 1))
             for name in (spectral, *random.choice(OTHERS, 2, replace=False)):
-                trial = Trial(str(name), str(letter), kind, order, random, log)
+                size = min(order, LARGEST_PENCIL_ORDER) if name.startswith("gg") else order
+                trial = Trial(str(name), str(letter), kind, size, random, log)
                 fault = trial.run()
-                print(json.dumps([number, trial.spelling(name), name, kind, order, trial.route, fault]), flush=True)
+                print(json.dumps([number, trial.spelling(name), name, kind, size, trial.route, fault]), flush=True)
 
 
 def run_share(numbers, orders):

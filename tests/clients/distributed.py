@@ -171,7 +171,19 @@ class Case:
         return self.syevx(is_pencil=True)
 
 
-ROUTINES = "gemm trsm potrf potrf_that_fails trtri getrf getrf_that_fails gesv syevd syevx sygvx".split()
+ROUTINES = [
+    "gemm",
+    "trsm",
+    "potrf",
+    "potrf_that_fails",
+    "trtri",
+    "getrf",
+    "getrf_that_fails",
+    "gesv",
+    "syevd",
+    "syevx",
+    "sygvx",
+]
 grids = [Grid(shape) for shape in [(2, 2), (1, 4), (3, 1), (4, 1), (1, 1)]]
 for number, routine in itertools.product(range(int(sys.argv[2])), ROUTINES):
     grid = grids[number % len(grids)]

@@ -4,7 +4,17 @@ import ctypes
 
 import numpy as np
 import scipy.linalg as la
-from lapack_checks import adjoint, check, departure, ratio, require_small, require_stable, require_within_bar, rescaled, wide
+from lapack_checks import (
+    adjoint,
+    check,
+    departure,
+    ratio,
+    require_small,
+    require_stable,
+    require_within_bar,
+    rescaled,
+    wide,
+)
 from scipy.linalg import cython_lapack
 
 
@@ -12,7 +22,9 @@ def geevx(a, balance):
     """As SciPy would wrap it, with both kinds of vectors: the values, the vectors, the Schur form, ABNRM and INFO."""
     capsule = ctypes.py_object(cython_lapack.__pyx_capi__[la.get_lapack_funcs("geev", [a]).typecode + "geevx"])
     ctypes.pythonapi.PyCapsule_GetName.restype = ctypes.pythonapi.PyCapsule_GetPointer.restype = ctypes.c_void_p
-    address = ctypes.pythonapi.PyCapsule_GetPointer(capsule, ctypes.c_void_p(ctypes.pythonapi.PyCapsule_GetName(capsule)))
+    address = ctypes.pythonapi.PyCapsule_GetPointer(
+        capsule, ctypes.c_void_p(ctypes.pythonapi.PyCapsule_GetName(capsule))
+    )
     form, left, right = (np.array(a, order="F") for _ in range(3))
     values = [np.zeros(len(a), a.dtype) for _ in range(1 if np.iscomplexobj(a) else 2)]
     scale, norm, unused = np.zeros((3, 2 * len(a)), a.real.dtype)
@@ -58,7 +70,9 @@ def second_matrix(trial, a):
 
 def require_like_values(trial, matrices, values):
     def solve(factor):
-        return la.eigvals(rescaled(matrices[0], factor), *matrices[1:], check_finite=False).astype(complex)
+        # Both of a pencil's matrices must be rounded anew, or the errors that come from B would not show.
+        factors = [factor] if len(matrices) == 1 else [factor**2, factor]
+        return la.eigvals(*map(rescaled, matrices, factors), check_finite=False).astype(complex)
 
     def by_own_driver(factor):
         a = rescaled(matrices[0], factor)
@@ -90,7 +104,9 @@ def eigenvectors(trial, a):
     require_small(trial, error, ours, lambda: trial.lapack(*matrices, **options))
     spectrum = Spectrum(a, ours, is_pencil)
     for v in (spectrum.vectors(spectrum.rest[side]) for side in (0, 1) if sides[side]):
-        sizes = (abs(v.real) + abs(v.imag)).max(axis=0) if is_pencil else np.linalg.norm(v, axis=0)
+        sizes = (
+            (abs(v.real) + abs(v.imag)).max(axis=0) if is_pencil else np.linalg.norm(v.astype(np.clongdouble), axis=0)
+        )
         assert np.abs(sizes - 1).max() < 30 * trial.epsilon, "a vector has the wrong size"
         largest_real = np.where(v.imag == 0, np.abs(v), 0).max(axis=0)
         is_turned = (largest_real >= np.abs(v).max(axis=0) * (1 - 2 * trial.epsilon)).all()
@@ -110,7 +126,9 @@ def require_standard_blocks(trial, spectrum, s, t=None):
     singles = np.setdiff1d(np.arange(len(s)), [pairs, pairs + 1])
     assert (s.diagonal()[singles] == spectrum.alphas[singles]).all(), "a value is not on the diagonal"
     if t is None:
-        assert (s[pairs, pairs] == s[pairs + 1, pairs + 1]).all() and (s[pairs, pairs] == spectrum.alphas[pairs].real).all()
+        assert (s[pairs, pairs] == s[pairs + 1, pairs + 1]).all() and (
+            s[pairs, pairs] == spectrum.alphas[pairs].real
+        ).all()
         imaginary = np.sqrt(-wide(s[pairs, pairs + 1]) * s[pairs + 1, pairs])
         assert np.allclose(imaginary, spectrum.alphas[pairs].imag, rtol=30 * trial.epsilon, atol=0), "a block is wrong"
         return
@@ -139,7 +157,10 @@ def schur(trial, a):
     def error(*outputs):
         vectors = Spectrum(a, outputs[len(matrices) + 1 :], is_pencil).rest[: len(matrices)]
         q, z = wide(vectors[0]), vectors[-1]
-        return max(*map(departure, vectors), *(ratio(q @ form @ adjoint(z) - x, x) for form, x in zip(outputs, matrices)))
+        return max(
+            *map(departure, vectors),
+            *(ratio(q @ form @ adjoint(z) - x, x) for form, x in zip(outputs, matrices, strict=False)),
+        )
 
     ours = trial.ours(*arguments, **options)
     if not trial.took_gpu:
@@ -159,7 +180,7 @@ def sylvester(trial, a):
     right = left if trial.coin() else la.schur(trial.maker(False).make("random")[:width, :width])[0]
     letters, sign = trial.random.choice(["N", "C"], 2), (-1, 1, 1)[trial.random.integers(3)]
     c = trial.maker(False).make("random")[:, : len(right)]
-    of_left, of_right = (x if letter == "N" else adjoint(x) for x, letter in zip((left, right), letters))
+    of_left, of_right = (x if letter == "N" else adjoint(x) for x, letter in zip((left, right), letters, strict=True))
 
     def error(x, scale):
         return ratio(of_left @ wide(x) + sign * wide(x) @ of_right - scale * c, x) / (ratio(left) + ratio(right))

@@ -74,7 +74,7 @@ TEST(LapackLibrary, WhatStaysOnTheCpuGetsTheCpuLapacksAnswers) {
       EXPECT_TRUE(agree(gpu_off + setting + steps + " others solve", width.over(folder) + steps + " others solve"));
     }
     EXPECT_TRUE(succeeds(width.program() + "query err others", {"refused DGESV 4", "refused DSYTRF 1"},
-                         {": dgesv", ": dgetri", ": dgeqrf", ": dsytrf"}));
+                         {": dgesv", ": dgetri", ": dgeqrf", ": dlapy2"}));
   }
 }
 

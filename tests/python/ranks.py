@@ -8,7 +8,17 @@ from pathlib import Path
 from conftest import SOURCE, SYSTEM, TOOL, run
 
 # Shared memory only, so no network is needed.
-MPIRUN = "mpirun.openmpi --allow-run-as-root --oversubscribe --mca btl self,vader --mca mpi_yield_when_idle 1".split()
+MPIRUN = [
+    "mpirun.openmpi",
+    "--allow-run-as-root",
+    "--oversubscribe",
+    "--mca",
+    "btl",
+    "self,vader",
+    "--mca",
+    "mpi_yield_when_idle",
+    "1",
+]
 SETTINGS = {"LIFTBLAS_GPU": "always", "LIFTBLAS_LOG": "calls", "LIFTBLAS_SIM_DELAY": -1, "OPENBLAS_NUM_THREADS": 1}
 PRODUCTS = ["gemm", "trsm", "potrf", "trtri"]
 SOLVERS = ["getrf", "gesv", "syevd", "syevx", "sygvx"]

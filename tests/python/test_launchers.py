@@ -82,7 +82,7 @@ def test_the_report_suggests_huge_pages_to_a_program_that_waits_for_page_faults(
 @pytest.mark.parametrize(("own_cards", "route"), [("2", "gpu always"), ("0,1,2,3", "cpu no-memory")])
 def test_a_rank_that_a_wrapper_gives_a_card_has_it_whole(own_cards, route):
     rank = f"env OMPI_COMM_WORLD_LOCAL_RANK=2 OMPI_COMM_WORLD_LOCAL_SIZE=4 CUDA_VISIBLE_DEVICES={own_cards}"
-    code = "import numpy as np; np.linalg.det(np.eye(700))"
+    code = "import numpy as np; np.linalg.eigh(np.eye(440))"
     settings = {"LIFTBLAS_GPU": "always", "LIFTBLAS_LOG": "calls", "LIFTBLAS_SIM_MEMORY": 16 << 20}
     launcher = ["sh", "-c", f'{rank} "$@"; exit', "sh", TOOL, "run", sys.executable, "-c", code]
-    assert routes(run(*launcher, CUDA_VISIBLE_DEVICES="0,1,2,3", **settings), "dgetrf") == [route]
+    assert routes(run(*launcher, CUDA_VISIBLE_DEVICES="0,1,2,3", **settings), "dsyevd") == [route]

@@ -42,7 +42,11 @@ def test_it_times_heavy_routines_that_are_not_offloaded_and_leaves_their_bits():
 for _ in range(30): x = la.lstsq(a, a, lapack_driver="gelss")[0]
 open("bits", "w").write(str([m.sum() for m in (x, la.rq(a + 1j, mode="r"), la.lapack.dgehrd(a)[0])]))"""
     data = report(code, **ONE_THREAD)
-    assert {name: row["calls"] for name, row in data["not_offloaded"].items()} == {"dgelss": 30, "zgerqf": 1, "dgehrd": 1}
+    assert {name: row["calls"] for name, row in data["not_offloaded"].items()} == {
+        "dgelss": 30,
+        "zgerqf": 1,
+        "dgehrd": 1,
+    }
     assert data["costliest"][0]["call"] == "dgelss m=200 n=200 k=200" and "use the driver gelsd" in data["advice"]
     watched = Path("bits").read_text()
     run(sys.executable, "job.py", **ONE_THREAD)

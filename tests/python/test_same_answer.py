@@ -57,11 +57,11 @@ def test_an_mpi_ranks_route_does_not_depend_on_its_earlier_work():
     assert rank[0] == rank[1] and alone[0] != alone[1]
 
 
-def test_a_schur_form_on_the_cpu_does_not_change_once_the_gpu_has_started():
+def test_a_lapack_call_on_the_cpu_does_not_change_once_the_gpu_has_started():
     code = """a = random.standard_normal((700, 700))
-first = la.schur(a)[0]
+first = la.hessenberg(a, calc_q=True)[1]
 ctypes.CDLL(None).liftblas_start_gpu()
-assert np.array_equal(first, la.schur(a)[0])"""
+assert np.array_equal(first, la.hessenberg(a, calc_q=True)[1])"""
     first, second = routes(run_python(code, OPENBLAS_NUM_THREADS=1), "dorgqr")
     assert first == second
 
@@ -85,4 +85,4 @@ np.savez("gpu.npz", *results)"""
 
 def test_left_and_right_eigenvectors_of_two_calls_pair_up():
     code = SMALL + "assert np.allclose(la.eig(square, left=True, right=False)[0], la.eig(square)[0])"
-    assert routes(run_python(code, LIFTBLAS_GPU="always"), "dgeev") == ["cpu no-solver", "gpu always"]
+    assert routes(run_python(code, LIFTBLAS_GPU="always"), "dgeev") == ["gpu always"] * 2

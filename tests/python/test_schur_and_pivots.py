@@ -21,7 +21,8 @@ def both_ways(*command):
 
 
 def test_scipys_equations_and_functions_of_matrices_agree_with_the_cpus():
-    done = lifted("""stable, saddle = a - 9 * np.eye(60), np.block([[a @ a.T, b[:, :20]], [b[:, :20].T, np.zeros((20, 20))]])
+    done = lifted("""stable = a - 9 * np.eye(60)
+saddle = np.block([[a @ a.T, b[:, :20]], [b[:, :20].T, np.zeros((20, 20))]])
 def results():
     yield la.solve_continuous_lyapunov(stable, c + c.T)
     yield la.solve_sylvester(stable, stable.T + b / 9, c)
@@ -75,9 +76,10 @@ def test_the_values_come_in_one_order_whatever_else_is_asked_for():
 assert (la.eig(a, left=True)[0] == values).all()
 assert abs(la.lapack.dgees(lambda x, y: 0, a)[2] - values.real).max() < 1e-12
 ours = la.eig(a, b, left=True)
-# Without room on the card, the CPU stands in.
+# Without a solver on the card, the CPU stands in.
 import pickle, subprocess
-code = "import pickle, sys, scipy.linalg as la; pickle.dump(la.eig(*pickle.load(sys.stdin.buffer), left=True), sys.stdout.buffer)"
+code = "import pickle, sys, scipy.linalg as la;"
+code += "pickle.dump(la.eig(*pickle.load(sys.stdin.buffer), left=True), sys.stdout.buffer)"
 done = subprocess.run([sys.executable, "-c", code], input=pickle.dumps((a, b)), stdout=subprocess.PIPE,
                       env=os.environ | {"LIFTBLAS_SIM_MISSING_STEPS": "-1", "CUBLAS_EMULATE_DOUBLE_PRECISION": "0"})
 for x, y in zip(ours, pickle.loads(done.stdout)): assert abs(x - y).max() < 1e-9 * abs(y).max()""")

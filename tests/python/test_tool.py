@@ -64,7 +64,7 @@ def test_doctor_says_what_keeps_lapack_on_the_cpu():
     report = tool("doctor", SCENARIO, status=1, **NO_SOLVER)
     assert (report["self_test"], report["solver"]) == ("passed", "missing")
     assert "the simulated cuSOLVER lacks this step; install cuSOLVER" in problems(SCENARIO, **NO_SOLVER)
-    assert "geev stays on the CPU" in tool("doctor", SCENARIO, LIFTBLAS_SIM_MISSING_STEPS=1 << 17)["solver"]
+    assert "geev stays on the CPU" in tool("doctor", SCENARIO, LIFTBLAS_SIM_MISSING_STEPS=1 << 22)["solver"]
     # The products' self-tests come first.
     assert tool("doctor", SCENARIO, status=1, LIFTBLAS_SIM_CORRUPT_AT=3)["solver"] == "failed"
     Path("libblas.so.3").symlink_to(BUILD / "lib/libblas.so.3")

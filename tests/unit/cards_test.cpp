@@ -49,12 +49,16 @@ TEST(GamingCards, ALargeFactorisationRunsNearTheRateOfTheirFp64) {
   EXPECT_LT(estimate, 2 * at_peak);
 }
 
-TEST(GamingCards, EmulationSpeedsUpProductsButNotLapack) {
+TEST(GamingCards, EmulationSpeedsUpProductsAndSolvesButNotEigenproblems) {
   const Card emulating = card_of(86, 28, 64, 12, {4, 16}, LIFTBLAS_MATH_EMULATED, 1'777'000, 360e9);
   EXPECT_EQ(reason("dgemm 8192", emulating), "faster");
-  const lapack::LapackCall solve(parse_lapack_call("dgesv 8192"));
-  const auto seconds = [&](const Card& card) { return solve.gpu_seconds({eight_cores, {&card, 1}}, 1).value_or(0); };
-  EXPECT_DOUBLE_EQ(seconds(emulating), seconds(rtx_3060));
+  const auto gain = [&](const char* text) {
+    const lapack::LapackCall call(parse_lapack_call(text));
+    const auto seconds = [&](const Card& card) { return call.gpu_seconds({eight_cores, {&card, 1}}, 1).value_or(0); };
+    return seconds(rtx_3060) / seconds(emulating);
+  };
+  EXPECT_GT(gain("dgesv 8192"), 2);
+  EXPECT_DOUBLE_EQ(gain("dsyevd 4096"), 1);
 }
 
 TEST(KnownCards, AgreeWithWhatTheDriverWouldSay) {

@@ -3,6 +3,7 @@
 
 #include "lapack/operation.hpp"
 #include "lapack/sample.hpp"
+#include "system/files.hpp"
 #include "tests/scenarios/memory.hpp"
 #include "tests/unit/lapack_problem.hpp"
 #include "workload/call_text.hpp"
@@ -74,6 +75,12 @@ class LapackMishaps : public ::testing::TestWithParam<LapackRoutine> {
     return gpu;
   }
 
+  // A sweep's time grows with the square of a script's length, so that of the longest ones is sampled.
+  static long coarseness() {
+    if (environment("LIFTBLAS_TEST_ALL") == "1" || !GetParam().is_spectral()) return 1;
+    return GetParam().name().starts_with("gg") ? 11 : GetParam().name().starts_with("gee") ? 5 : 2;
+  }
+
   RigOptions options_ = small_blocks();
   sim::Controls& device_ = simulated();
   ServerKeeper keeper_;
@@ -92,7 +99,7 @@ TEST_P(LapackMishaps, AnyDeviceOperationMayFail) {
     device_.failure = failure;
     std::unique_ptr<Rig> gpu = warm_rig();
     long operation = 1;
-    for (; !HasFailure(); operation += stride) {
+    for (; !HasFailure(); operation += stride * coarseness()) {
       SCOPED_TRACE("operation " + std::to_string(operation));
       device_.operations = 0;
       device_.fail_at = operation;
@@ -116,7 +123,7 @@ TEST_P(LapackMishaps, AnyHostAllocationMayFail) {
   long allocation = 0;
   Reason reason{};
   do {
-    SCOPED_TRACE("allocation " + std::to_string(++allocation));
+    SCOPED_TRACE("allocation " + std::to_string(allocation += coarseness()));
     reason = problem_->run(*gpu, allocation);
     EXPECT_TRUE(reason == Reason::no_memory || reason == Reason::always);
     ASSERT_EQ(problem_->mistake(), "");
