@@ -94,7 +94,7 @@ constexpr Index one_if_sensed(Call c) {
   return std::min<Index>(if_sensed<letter, N>(c), 1);
 }
 constexpr Index geevx_work(Call c) {
-  return times_n<3, 2>(c) + (if_sensed<'V', N>(c) > 0 ? squared(c[N]) + 3 * c[N] : 0);
+  return times_n<3, 2>(c) + (if_sensed<'V', N>(c) > 0 ? squared(c[N]) + times_n<3, 0>(c) : 0);
 }
 constexpr Index gges_work(Call c) { return std::max(times_n<8, 2>(c), is_complex(c.type) ? 0 : 6 * c[N] + 16); }
 constexpr Index geqp3_work(Call c) { return times_n<3, 1>(c) + 1; }

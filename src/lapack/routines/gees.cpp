@@ -12,7 +12,7 @@ class Gees final : public Routine {
   // Condition numbers need room that depends on how many values are selected.
   [[nodiscard]] bool is_valid() const override {
     const Index area = terms::squared(call[N]);
-    return !has_condition_numbers() || (call[SORT] == 'S' && call[WORK] >= call[N] + area / 2 &&
+    return !has_condition_numbers() || (call[SORT] == 'S' && call[WORK] >= reserved() + area / 2 &&
                                         (!call.has(IWORK) || call[SENSE] == 'E' || call[IWORK] >= area / 4));
   }
 
@@ -58,9 +58,9 @@ class Gees final : public Routine {
       std::memcpy(static_cast<std::byte*>(call.address(BWORK)) + i * size, &truth, static_cast<std::size_t>(size));
     }
     char no_vectors = 'N';
-    Index ld = call[A], unit = 1, length = call[WORK] - call[N], integers = call[IWORK];
+    Index ld = call[A], unit = 1, length = call[WORK] - reserved(), integers = call[IWORK];
     const auto at = [&](Name name) { return call.has(name) ? call.address(name) : nullptr; };
-    void* const work = static_cast<std::byte*>(at(WORK)) + call[N] * element_size(call.type);
+    void* const work = static_cast<std::byte*>(at(WORK)) + reserved() * element_size(call.type);
     const std::initializer_list<void*> in_real{at(SENSE),  &no_vectors, at(BWORK), at(N),     at(A),     &ld,
                                                at(VS),     &unit,       at(W),     at(WORK),  at(SDIM),  at(RCONDE),
                                                at(RCONDV), work,        &length,   at(IWORK), &integers, at(INFO)},
@@ -70,6 +70,8 @@ class Gees final : public Routine {
   }
 
  private:
+  // Of WORK, for trsen's imaginary parts.
+  [[nodiscard]] Index reserved() const { return is_complex(call.type) ? 0 : call[N]; }
   [[nodiscard]] bool has_condition_numbers() const { return call.has(SENSE) && call[SENSE] != 'N'; }
 };
 
