@@ -105,7 +105,8 @@ void* serve(const Binding& binding, const Frame& frame) {
 
 }  // namespace
 
-bool call_routine_beside(void* function, std::string_view name, std::string_view other, std::span<void* const> addresses) {
+bool call_routine_beside(void* function, std::string_view name, std::string_view other,
+                         std::span<void* const> addresses) {
   void* found = nullptr;
   {
     const SignalBlock signal_block;

@@ -15,6 +15,7 @@ decltype(Binding::serve) server_of(lapack::Symbol symbol);
 void make_no_op_call(lapack::Symbol symbol, void* function);
 
 // Runs the routine `other` of the LAPACK that has `function` as `name`. False if that lacks it.
-bool call_routine_beside(void* function, std::string_view name, std::string_view other, std::span<void* const> addresses);
+bool call_routine_beside(void* function, std::string_view name, std::string_view other,
+                         std::span<void* const> addresses);
 
 }  // namespace liftblas

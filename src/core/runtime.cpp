@@ -150,7 +150,8 @@ void Runtime::serve(const Operation& operation, const CpuTraits& cpu, const void
                             .start_seconds = gpu().options().start_seconds,
                             .savings_passed_up = savings_passed_up_,
                             .needs_equal_bits = is_in_mpi_job_ || is_in_lapack(caller)};
-  const bool is_done = own_way ? (*own_way)(gpu(), operation, host, situation, decision) : offload(gpu(), operation, host, situation, decision);
+  const bool is_done = own_way ? (*own_way)(gpu(), operation, host, situation, decision)
+                               : offload(gpu(), operation, host, situation, decision);
   // The first look can be wrong, so a start is tried all the same once it would pay. This comes before the CPU's work,
   // for the threads that call meanwhile.
   if (decision.reason == Reason::start_up || decision.reason == Reason::no_gpu) {

@@ -53,7 +53,8 @@ bool offload(Gpu& gpu, const Operation& operation, const Host& host, Situation s
   if (!means_gpu(decision.reason)) return false;
   if (operation.needs_parts(gpu.cards()[0])) return offload_in_parts(gpu, operation, host, situation, decision);
   std::shared_ptr<Plan> plan;
-  decision.reason = run_on_gpu(gpu, operation, host, situation.mode, choice, plan, decision.keeping).value_or(decision.reason);
+  decision.reason =
+      run_on_gpu(gpu, operation, host, situation.mode, choice, plan, decision.keeping).value_or(decision.reason);
   if (!plan) return false;
   if (choice.counts_on != Proof::none) gpu.history().note_outcome(choice.request.input, decision.keeping);
   if (means_gpu(decision.reason)) conclude(gpu, *plan, decision);
@@ -63,7 +64,8 @@ bool offload(Gpu& gpu, const Operation& operation, const Host& host, Situation s
     const SignalBlock signal_block;
     plan.reset();
   }
-  return is_complete || (decision.reason == Reason::no_memory && offload_in_parts(gpu, operation, host, situation, decision));
+  return is_complete ||
+         (decision.reason == Reason::no_memory && offload_in_parts(gpu, operation, host, situation, decision));
 }
 
 }  // namespace liftblas

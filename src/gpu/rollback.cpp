@@ -84,12 +84,14 @@ void Rollback::begin_columns(Run& run, const HostBlock& output) {
 }
 
 HostMatrix Rollback::saved_from(Index col) const {
-  return {of_saved_.data() - col * by_columns_.rows * by_columns_.element_size, by_columns_.rows, by_columns_.element_size, by_columns_.mask};
+  return {of_saved_.data() - col * by_columns_.rows * by_columns_.element_size, by_columns_.rows,
+          by_columns_.element_size, by_columns_.mask};
 }
 
 // No later range is longer than the first.
 void Rollback::save_columns(Run& run, Range cols) {
-  const Index rows = by_columns_.rows, rows_a_piece = std::max<Index>((2 << 20) / by_columns_.element_size / cols.size(), 1);
+  const Index rows = by_columns_.rows,
+              rows_a_piece = std::max<Index>((2 << 20) / by_columns_.element_size / cols.size(), 1);
   if (!saved_cols_) of_saved_ = HostBuffer(static_cast<std::size_t>(rows * cols.size() * by_columns_.element_size));
   inside_access(run, [&] { saved_cols_ = cols.before(cols.begin); });
   run.for_each(static_cast<std::size_t>(ceil_div(rows, rows_a_piece)), [&](std::size_t piece) {

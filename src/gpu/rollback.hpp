@@ -22,8 +22,8 @@ class Rollback {
   void defer(void* place, const void* value, std::size_t bytes);
   // From here on the caller's memory may be written.
   void begin(Run& run);
-  // A factorisation needs no copy, since the CPU can go on after any column. All else must be written or deferred by now.
-  // Slices of whole columns note themselves in progress(). Where a column is longer than a slice, those that are
+  // A factorisation needs no copy, since the CPU can go on after any column. All else must be written or deferred by
+  // now. Slices of whole columns note themselves in progress(). Where a column is longer than a slice, those that are
   // about to be written are saved first.
   void begin_columns(Run& run, const HostBlock& output);
   void save_columns(Run& run, Range cols);

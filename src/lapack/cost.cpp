@@ -26,7 +26,8 @@ double seconds_a_flop(const Card& card, Type type, double share, double share_of
 // The panels stay native. Their share of the work falls with the order, as does the cost of converting the factors.
 Card with_emulation(Card card, const Stage& stage) {
   if (card.emulated_flops == 0 || stage.order < 1024 || stage.kernel == &CostModel::sweep) return card;
-  const double native_share = std::min(1.0, std::max(1024 / stage.order, 256 * stage.order * stage.order / stage.flops));
+  const double native_share =
+      std::min(1.0, std::max(1024 / stage.order, 256 * stage.order * stage.order / stage.flops));
   card.double_flops = 1 / (native_share / card.double_flops + (1 - native_share) / card.emulated_flops);
   return card;
 }
@@ -67,7 +68,9 @@ std::optional<double> gpu_seconds(const Effort& effort, Type type, const Host& h
   const auto bytes = static_cast<double>(element_size(type));
   const double cardfuls = effort.on_card * bytes / to_double(card.memory_bytes);
   const bool fits = effort.fits(type, card);
-  if (!fits && (!effort.is_of_products || 2 * Parts::least_width * effort.longest_side * bytes > to_double(card.memory_bytes))) return {};
+  if (!fits &&
+      (!effort.is_of_products || 2 * Parts::least_width * effort.longest_side * bytes > to_double(card.memory_bytes)))
+    return {};
   // Parts cross the bus again and again.
   const double passes = fits ? 1 : 1.5 + cardfuls;
   double computing = 0;
@@ -76,7 +79,8 @@ std::optional<double> gpu_seconds(const Effort& effort, Type type, const Host& h
     const CardRates& rate = (model.*stage.kernel).card;
     const double order = std::max(stage.order, 1.0);
     const double share = rate.share * order / (order + rate.half_order);
-    computing += flops_of(stage, type) * seconds_a_flop(effort.is_of_products ? with_emulation(card, stage) : card, type, share, model.product.card.share) +
+    computing += flops_of(stage, type) * seconds_a_flop(effort.is_of_products ? with_emulation(card, stage) : card,
+                                                        type, share, model.product.card.share) +
                  rate.seconds_a_stage +
                  stage.order * rate.seconds_a_step * (is_complex(type) ? model.complex_step_factor : 1);
   }

@@ -86,7 +86,8 @@ struct Effort {
   double up = 0;
   double down = 0;
   bool is_shortcut = false;
-  // Nearly all its work can be done by products: on the card where those are emulated, and in parts where it is too large.
+  // Nearly all its work can be done by products: on the card where those are emulated, and in parts where it is too
+  // large.
   bool is_of_products = false;
   bool can_resume = false;
   // Of any matrix.

@@ -62,7 +62,8 @@ bool eliminate(Solver& solver, const DeviceMatrix& a, std::span<Index> pivots, s
   if (!eliminate(solver, a.top_left(a.rows, half), pivots.first(half), diagonal)) return false;
   swap_rows(solver, pivots.first(half), a.block({{0, a.rows}, right}));
   solver.solve(Side::left, {a.block({head, head}), Uplo::lower, Op::none, Diag::unit}, a.block({head, right}));
-  solver.multiply(Op::none, a.block({below, head}), Op::none, a.block({head, right}), a.block({below, right}), {-1}, one);
+  solver.multiply(Op::none, a.block({below, head}), Op::none, a.block({head, right}), a.block({below, right}), {-1},
+                  one);
   if (!eliminate(solver, a.block({below, right}), pivots.subspan(half), diagonal.subspan(half))) return false;
   swap_rows(solver, pivots.subspan(half), a.block({below, head}));
   for (Index& pivot : pivots.subspan(half)) pivot += half;
@@ -73,7 +74,8 @@ bool eliminate(Solver& solver, const DeviceMatrix& a, std::span<Index> pivots, s
 void subtract_gram(Solver& solver, const DeviceMatrix& rows, const DeviceMatrix& lower) {
   const Range head{0, solver.first_half(lower.rows)}, tail{head.end, lower.rows}, all{0, rows.cols};
   if (head.empty()) return solver.multiply(Op::none, rows, Op::adjoint, rows, lower, {-1}, one);
-  solver.multiply(Op::none, rows.block({tail, all}), Op::adjoint, rows.block({head, all}), lower.block({tail, head}), {-1}, one);
+  solver.multiply(Op::none, rows.block({tail, all}), Op::adjoint, rows.block({head, all}), lower.block({tail, head}),
+                  {-1}, one);
   for (const Range part : {head, tail}) subtract_gram(solver, rows.block({part, all}), lower.block({part, part}));
 }
 

@@ -27,7 +27,8 @@ class BlockReflector {
       const Script::Temporaries temporaries(solver_);
       const Range own = Range{first, vectors}.before(first + band);
       const DeviceMatrix part = c.block(side == Side::left ? Rect{{0, c.rows}, own} : Rect{own, {0, c.cols}});
-      const DeviceMatrix weights = side == Side::left ? solver_.product({v_, Op::adjoint}, part) : solver_.product({part}, v_);
+      const DeviceMatrix weights =
+          side == Side::left ? solver_.product({v_, Op::adjoint}, part) : solver_.product({part}, v_);
       solver_.multiply(side, {t_, Uplo::upper, op}, weights);
       side == Side::left ? solver_.multiply(Op::none, v_, Op::none, weights, part, {-1}, one)
                          : solver_.multiply(Op::none, weights, Op::adjoint, v_, part, {-1}, one);
@@ -40,7 +41,8 @@ class BlockReflector {
   DeviceMatrix t_;
 };
 
-void for_each_block(Solver& solver, const QrFactors& factors, bool goes_backward, FunctionRef<void(Range, const BlockReflector&)> use) {
+void for_each_block(Solver& solver, const QrFactors& factors, bool goes_backward,
+                    FunctionRef<void(Range, const BlockReflector&)> use) {
   const Index count = ceil_div(factors.tau.rows, reflectors_a_product);
   for (Index step = 0; step < count; ++step) {
     const Script::Temporaries temporaries(solver);
@@ -65,7 +67,8 @@ void reduce_columns(Solver& solver, const QrFactors& factors, Range cols) {
     const QrFactors own{factors.matrix.top_left(factors.matrix.rows, cols.end), factors.tau};
     for (const Range half : {cols.before(middle), cols.from(middle)}) reduce_columns(solver, own, half);
   }
-  apply_q(solver, part, Side::left, Op::adjoint, factors.matrix.block({{cols.begin, factors.matrix.rows}, {cols.end, factors.matrix.cols}}));
+  apply_q(solver, part, Side::left, Op::adjoint,
+          factors.matrix.block({{cols.begin, factors.matrix.rows}, {cols.end, factors.matrix.cols}}));
 }
 
 QrFactors factor_qr(Solver& solver, const DeviceMatrix& matrix) {
@@ -108,7 +111,8 @@ void apply_q(Solver& solver, const QrFactors& factors, Side side, Op op, const D
 void form_q(Solver& solver, const QrFactors& factors) {
   if (factors.tau.rows == 0) return solver.set_identity(factors.matrix);
   const DeviceMatrix& q = factors.matrix;
-  if (!goes_by_products(solver, factors, q.cols)) return void(solver.step(steps::Orgqr{q, factors.tau.rows, factors.tau.data()}));
+  if (!goes_by_products(solver, factors, q.cols))
+    return void(solver.step(steps::Orgqr{q, factors.tau.rows, factors.tau.data()}));
   const auto set_identity = [&](Range cols) {
     solver.clear(q.block({{0, cols.begin}, cols}));
     solver.set_identity(q.block({{cols.begin, q.rows}, cols}));

@@ -10,7 +10,9 @@ struct QrFactors {
   DeviceMatrix tau;
 
   // The reflectors of some columns.
-  [[nodiscard]] QrFactors part(Range cols) const { return {matrix.block({{cols.begin, matrix.rows}, cols}), tau.block({cols, {0, 1}})}; }
+  [[nodiscard]] QrFactors part(Range cols) const {
+    return {matrix.block({{cols.begin, matrix.rows}, cols}), tau.block({cols, {0, 1}})};
+  }
 };
 
 // Factors the next columns, and applies their reflectors to the later ones.

@@ -47,13 +47,16 @@ Submatrix Arguments::matrix(Name name) const {
   // PBLAS has a second kind, whose first block has sizes of its own.
   const bool is_longer = words[0] == 2 && !has(INFO) && words[4] == words[6] && words[5] == words[7];
   const int* const rest = words + (is_longer ? 6 : 4);
-  return {address<std::byte>(name), *address<int>(name, 1), *address<int>(name, 2),
+  return {address<std::byte>(name),
+          *address<int>(name, 1),
+          *address<int>(name, 2),
           {is_longer ? 1 : words[0], words[1], words[2], words[3], rest[0], rest[1], rest[2], rest[3], rest[4]}};
 }
 
 void Arguments::set_matrix(Name name, const Submatrix& matrix) {
   std::size_t later = 0;
-  for (const void* const address : std::array<const void*, 4>{matrix.data, &matrix.row, &matrix.col, &matrix.descriptor})
+  for (const void* const address :
+       std::array<const void*, 4>{matrix.data, &matrix.row, &matrix.col, &matrix.descriptor})
     set_address(name, later++, address);
 }
 

@@ -28,7 +28,8 @@ bool starts_a_square_block(const Submatrix& matrix) {
 
 }  // namespace
 
-// After the reduction: whether all can go on, the best root with its milliseconds, and the slowest rank's rate in blocks.
+// After the reduction: whether all can go on, the best root with its milliseconds, and the slowest rank's rate in
+// blocks.
 struct DistributedCall::Votes {
   double is_valid = 0;
   double root = never;
@@ -36,14 +37,19 @@ struct DistributedCall::Votes {
 };
 
 bool is_put_to_vote(const Arguments& call, ScalapackMode mode) {
-  return mode != ScalapackMode::off && call.least_size() >= (mode == ScalapackMode::automatic ? least_size_to_vote : 1) &&
-         !call.is_query();
+  return mode != ScalapackMode::off &&
+         call.least_size() >= (mode == ScalapackMode::automatic ? least_size_to_vote : 1) && !call.is_query();
 }
 
 int depth_of_products() { return current_depth; }
 
-DistributedCall::DistributedCall(const Arguments& call, const Grid& grid, const lapack::CpuSide& cpu, const Settings& settings, LocalRank place)
-    : call_(call), grid_(grid), mode_(settings.scalapack), ranks_on_host_(place.ranks), name_{'p', letter_of(call.symbol.type)} {
+DistributedCall::DistributedCall(const Arguments& call, const Grid& grid, const lapack::CpuSide& cpu,
+                                 const Settings& settings, LocalRank place)
+    : call_(call),
+      grid_(grid),
+      mode_(settings.scalapack),
+      ranks_on_host_(place.ranks),
+      name_{'p', letter_of(call.symbol.type)} {
   std::ranges::copy(call.symbol.bare_name(), name_.begin() + 2);
   is_valid_ = cpu.blas != nullptr && whole_.emplace(call, cpu).operation() != nullptr && is_accepted();
   // Each rank gets some blocks of each kind.
@@ -101,7 +107,8 @@ std::optional<double> DistributedCall::gpu_seconds(const Machine& machine, int c
 void DistributedCall::allocate_blocks() {
   Index all = 0;
   for (std::size_t i = 0; const WholeCall::Matrix& matrix : whole_->matrices()) {
-    const Index bytes = (whole(grid_.share_of(grid_.in_blocks(matrix.extent(), block_order_))).area() + 1) * element_size(call_.symbol.type);
+    const Index bytes = (whole(grid_.share_of(grid_.in_blocks(matrix.extent(), block_order_))).area() + 1) *
+                        element_size(call_.symbol.type);
     blocks_[i++] = HostBuffer(static_cast<std::size_t>(bytes));
     // PBLAS takes panels of its own besides.
     all += bytes + bytes / 2;
@@ -154,7 +161,8 @@ bool DistributedCall::offload(Gpu& gpu, const Host& host, Situation situation, D
   decision.reason = situation.mode == LIFTBLAS_GPU_ALWAYS ? Reason::always : Reason::faster;
   const Index key = votes.root < never ? static_cast<Index>(votes.root) : -1;
   bool gathers = key >= 0;
-  if (const QuietArithmetic arithmetic; gathers) gathers = to_double(key / grid_.size()) * votes.reblocked_calls_a_second <= 1e3;
+  if (const QuietArithmetic arithmetic; gathers)
+    gathers = to_double(key / grid_.size()) * votes.reblocked_calls_a_second <= 1e3;
   if (gathers) return run_gathered(static_cast<int>(key % grid_.size()), gpu, host, situation, decision);
   if (run_reblocked(original)) return true;
   decision.reason = Reason::singular;
@@ -182,8 +190,10 @@ bool DistributedCall::run_gathered(int root, Gpu& gpu, const Host& host, Situati
     outcome.reason = static_cast<int>(own.reason);
     std::tie(decision.keeping, decision.redone) = std::pair(own.keeping, own.redone);
     // In parts it may end with an INFO, and what the matrices hold then is for ScaLAPACK to say.
-    if (outcome.is_done == 1 && call_.has(INFO) && !whole_->arguments().has_succeeded()) outcome = {0, static_cast<int>(Reason::singular)};
-    if (outcome.is_done == 1 && call_.has(W)) outcome.found = static_cast<int>(whole_->arguments().stored_integer(lapack::M));
+    if (outcome.is_done == 1 && call_.has(INFO) && !whole_->arguments().has_succeeded())
+      outcome = {0, static_cast<int>(Reason::singular)};
+    if (outcome.is_done == 1 && call_.has(W))
+      outcome.found = static_cast<int>(whole_->arguments().stored_integer(lapack::M));
   }
   grid_.broadcast(root, &outcome, sizeof outcome);
   if (const auto reason = static_cast<Reason>(outcome.reason); !means_gpu(reason)) decision.reason = reason;
@@ -201,16 +211,19 @@ void DistributedCall::deliver_small_results(int root, Index found) {
   if (call_.has(IPIV)) {
     auto* const pivots = reinterpret_cast<int*>(pivots_.data());
     const Index steps = call_.least_size();
-    for (Index i = 0; grid_.rank() == root && i < steps; ++i) pivots[i] = static_cast<int>(whole_->arguments().stored_integer(lapack::IPIV, i));
+    for (Index i = 0; grid_.rank() == root && i < steps; ++i)
+      pivots[i] = static_cast<int>(whole_->arguments().stored_integer(lapack::IPIV, i));
     grid_.broadcast(root, pivots, 4 * steps);
     const Submatrix a = call_.matrix(A);
     for (Index i = 0; i < steps; ++i) {
-      if (const std::optional<Index> place = grid_.local_row(a.descriptor, a.row - 1 + i)) call_.address<int>(IPIV)[*place] = a.row - 1 + pivots[i];
+      if (const std::optional<Index> place = grid_.local_row(a.descriptor, a.row - 1 + i))
+        call_.address<int>(IPIV)[*place] = a.row - 1 + pivots[i];
     }
   }
   if (!call_.has(W)) return;
   const Type real = real_type(call_.symbol.type);
-  if (grid_.rank() == root) std::memcpy(call_.address(W), whole_->arguments().address(lapack::W), found * element_size(real));
+  if (grid_.rank() == root)
+    std::memcpy(call_.address(W), whole_->arguments().address(lapack::W), found * element_size(real));
   grid_.broadcast(root, call_.address(W), found * element_size(real));
   if (!call_.has(FOUND)) return;
   *call_.address<int>(FOUND) = static_cast<int>(found);

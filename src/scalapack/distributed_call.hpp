@@ -21,7 +21,8 @@ class DistributedCall final : public Operation {
   using Original = FunctionRef<void(const Arguments&)>;
 
   // Without a BLAS in `cpu`, it only votes against.
-  DistributedCall(const Arguments& call, const Grid& grid, const lapack::CpuSide& cpu, const Settings& settings, LocalRank place);
+  DistributedCall(const Arguments& call, const Grid& grid, const lapack::CpuSide& cpu, const Settings& settings,
+                  LocalRank place);
 
   // Collective. As offload(): false if ScaLAPACK's own routine is to take the call.
   bool offload(Gpu& gpu, const Host& host, Situation situation, Decision& decision, Original original);
@@ -36,7 +37,9 @@ class DistributedCall final : public Operation {
   void describe(Line& line) const override;
   [[nodiscard]] double flops() const override { return is_valid_ ? whole_->operation()->flops() / grid_.size() : 0; }
   [[nodiscard]] SelfTest self_test() const override { return whole_->operation()->self_test(); }
-  [[nodiscard]] std::unique_ptr<Plan> plan(const Route& route) const override { return whole_->operation()->plan(route); }
+  [[nodiscard]] std::unique_ptr<Plan> plan(const Route& route) const override {
+    return whole_->operation()->plan(route);
+  }
 
  private:
   struct Votes;

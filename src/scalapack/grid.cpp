@@ -37,7 +37,10 @@ std::optional<Library> Library::within(const Scope& scope) {
     has_all &= function != nullptr;
     return reinterpret_cast<Function*>(function);
   };
-  const Library library{find("blacs_gridinfo_"), find("dgamn2d_"), find("igebs2d_"), find("igebr2d_"),
+  const Library library{find("blacs_gridinfo_"),
+                        find("dgamn2d_"),
+                        find("igebs2d_"),
+                        find("igebr2d_"),
                         {find("psgemr2d_"), find("pdgemr2d_"), find("pcgemr2d_"), find("pzgemr2d_")}};
   auto* const divide_up = reinterpret_cast<int (*)(const void*, const void*)>(scope.find("iceil_"));
   const std::int64_t five_or_more = (std::int64_t{1} << 32) + 5, two = 2;
@@ -55,8 +58,9 @@ Extent Grid::share_of(const Descriptor& descriptor) const {
 
 bool Grid::holds(const Submatrix& matrix, Extent extent) const {
   const Descriptor& all = matrix.descriptor;
-  return all.kind == 1 && all.context == context && std::min({all.block_rows, all.block_cols, matrix.row, matrix.col}) >= 1 &&
-         0 <= all.first_row_at && all.first_row_at < rows && 0 <= all.first_col_at && all.first_col_at < cols &&
+  return all.kind == 1 && all.context == context &&
+         std::min({all.block_rows, all.block_cols, matrix.row, matrix.col}) >= 1 && 0 <= all.first_row_at &&
+         all.first_row_at < rows && 0 <= all.first_col_at && all.first_col_at < cols &&
          matrix.row - 1 + extent.rows <= all.rows && matrix.col - 1 + extent.cols <= all.cols &&
          all.ld >= std::max<Index>(share_of(all).rows, 1);
 }
@@ -67,7 +71,12 @@ std::optional<Index> Grid::local_row(const Descriptor& descriptor, Index global)
 }
 
 Descriptor Grid::in_blocks(Extent extent, Index order) const {
-  Descriptor descriptor{1, context, static_cast<int>(extent.rows), static_cast<int>(extent.cols), static_cast<int>(order), static_cast<int>(order)};
+  Descriptor descriptor{1,
+                        context,
+                        static_cast<int>(extent.rows),
+                        static_cast<int>(extent.cols),
+                        static_cast<int>(order),
+                        static_cast<int>(order)};
   descriptor.ld = static_cast<int>(std::max<Index>(share_of(descriptor).rows, 1));
   return descriptor;
 }
@@ -79,13 +88,15 @@ Descriptor Grid::all_on(int root, Extent extent) const {
 
 void Grid::take_minimum(std::span<double> numbers) const {
   const int count = static_cast<int>(numbers.size()), columns = 1, none = -1;
-  library_.minimum(&context, to_all, any_topology, &count, &columns, numbers.data(), &count, &none, &none, &none, &none, &none);
+  library_.minimum(&context, to_all, any_topology, &count, &columns, numbers.data(), &count, &none, &none, &none, &none,
+                   &none);
 }
 
 void Grid::broadcast(int root, void* data, Index bytes) const {
   const int count = static_cast<int>(bytes / 4), columns = 1, root_row = root / cols, root_col = root % cols;
   if (count == 0 || size() == 1) return;
-  (rank() == root ? library_.send : library_.receive)(&context, to_all, any_topology, &count, &columns, data, &count, &root_row, &root_col);
+  (rank() == root ? library_.send : library_.receive)(&context, to_all, any_topology, &count, &columns, data, &count,
+                                                      &root_row, &root_col);
 }
 
 void Grid::move(Type type, const Submatrix& from, const Submatrix& to, Extent extent, Uplo part) const {
@@ -96,8 +107,8 @@ void Grid::move(Type type, const Submatrix& from, const Submatrix& to, Extent ex
     const Rect rect = Mask{part}.trim(whole(extent).within({{0, extent.rows}, {first, first + width}}));
     const Submatrix source = piece_of(from, rect, element_size(type)), target = piece_of(to, rect, element_size(type));
     const auto m = static_cast<int>(rect.rows.size()), n = static_cast<int>(rect.cols.size());
-    library_.redistribute[static_cast<int>(type)](&m, &n, source.data, &source.row, &source.col, &source.descriptor, target.data,
-                                                  &target.row, &target.col, &target.descriptor, &context);
+    library_.redistribute[static_cast<int>(type)](&m, &n, source.data, &source.row, &source.col, &source.descriptor,
+                                                  target.data, &target.row, &target.col, &target.descriptor, &context);
   }
 }
 

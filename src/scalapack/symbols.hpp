@@ -13,9 +13,15 @@ namespace liftblas::scalapack {
 enum class Routine : std::uint8_t { gemm, trsm, potrf, trtri, getrf, gesv, syevd, syevx, sygvx };
 
 // For real and for complex types.
-inline constexpr std::array<std::array<std::string_view, 2>, 9> routine_names{
-    {{"gemm", "gemm"}, {"trsm", "trsm"}, {"potrf", "potrf"}, {"trtri", "trtri"}, {"getrf", "getrf"}, {"gesv", "gesv"},
-     {"syevd", "heevd"}, {"syevx", "heevx"}, {"sygvx", "hegvx"}}};
+inline constexpr std::array<std::array<std::string_view, 2>, 9> routine_names{{{"gemm", "gemm"},
+                                                                               {"trsm", "trsm"},
+                                                                               {"potrf", "potrf"},
+                                                                               {"trtri", "trtri"},
+                                                                               {"getrf", "getrf"},
+                                                                               {"gesv", "gesv"},
+                                                                               {"syevd", "heevd"},
+                                                                               {"syevx", "heevx"},
+                                                                               {"sygvx", "hegvx"}}};
 
 // PBLAS cuts its products to the depth that this returns.
 inline constexpr std::string_view depth_query = "pilaenv_";

@@ -30,13 +30,16 @@ void WholeCall::read_product(const Arguments& call) {
   const auto op = [&](Name name) {
     return call.letter(name) == 'C' && !is_complex(type) ? Op::transpose : static_cast<Op>(call.letter(name));
   };
-  call_ = {.type = type, .trans_a = op(TRANSA), .m = call.integer(M), .n = call.integer(N), .alpha = call.scalar(ALPHA)};
+  call_ = {
+      .type = type, .trans_a = op(TRANSA), .m = call.integer(M), .n = call.integer(N), .alpha = call.scalar(ALPHA)};
   if (!is_one_of(call.letter(TRANSA), "NTC")) return;
   if (call.has(C)) {
     if (!is_one_of(call.letter(TRANSB), "NTC")) return;
     std::tie(call_.trans_b, call_.k, call_.beta) = std::tuple(op(TRANSB), call.integer(K), call.scalar(BETA));
   } else {
-    if (!is_one_of(call.letter(SIDE), "LR") || !is_one_of(call.letter(UPLO), "LU") || !is_one_of(call.letter(DIAG), "NU")) return;
+    if (!is_one_of(call.letter(SIDE), "LR") || !is_one_of(call.letter(UPLO), "LU") ||
+        !is_one_of(call.letter(DIAG), "NU"))
+      return;
     call_.family = Family::trsm;
     call_.side = static_cast<Side>(call.letter(SIDE));
     call_.uplo = static_cast<Uplo>(call.letter(UPLO));
@@ -65,18 +68,22 @@ void WholeCall::read_solver(const Arguments& call) {
   std::array<char, 4> options{};
   std::size_t letters = 0;
   for (const Name name : {JOBZ, RANGE, UPLO, DIAG}) {
-    if (call.has(name) || (name == RANGE && call.has(JOBZ))) options[letters++] = call.has(name) ? call.letter(name) : 'A';
+    if (call.has(name) || (name == RANGE && call.has(JOBZ)))
+      options[letters++] = call.has(name) ? call.letter(name) : 'A';
   }
   const std::array sizes{call.integer(call.has(M) ? M : N), call.integer(call.has(NRHS) ? NRHS : N)};
   if (std::ranges::min(sizes) <= 0) return;
-  lapack::Arguments& shape = shape_.emplace(lapack::Symbol{row_for(call.symbol.routine), type}, sizes, std::string_view(options.data(), letters));
+  lapack::Arguments& shape = shape_.emplace(lapack::Symbol{row_for(call.symbol.routine), type}, sizes,
+                                            std::string_view(options.data(), letters));
   const auto take_real = [&](lapack::Name name, Name from) {
     shape.values[name] = 0;
-    if (call.has(from)) std::memcpy(&shape.values[name], call.address(from), static_cast<std::size_t>(element_size(real_type(type))));
+    if (call.has(from))
+      std::memcpy(&shape.values[name], call.address(from), static_cast<std::size_t>(element_size(real_type(type))));
   };
   if (call.has(JOBZ)) take_real(lapack::ABSTOL, ABSTOL);
   if (call.has(IBTYPE)) shape.values[lapack::ITYPE] = call.integer(IBTYPE);
-  if (shape[lapack::RANGE] == 'I') std::tie(shape.values[lapack::IL], shape.values[lapack::IU]) = std::pair(call.integer(IL), call.integer(IU));
+  if (shape[lapack::RANGE] == 'I')
+    std::tie(shape.values[lapack::IL], shape.values[lapack::IU]) = std::pair(call.integer(IL), call.integer(IU));
   if (shape[lapack::RANGE] == 'V') {
     take_real(lapack::VL, VL);
     take_real(lapack::VU, VU);
@@ -100,7 +107,8 @@ double WholeCall::cpu_seconds(const Host& host) const {
   if (!shape_ || !shape_->has(lapack::ITYPE)) return operation()->cpu_seconds(host);
   // LAPACK's sygvx has a slow way to all vectors, which ScaLAPACK lacks.
   const std::array job{shape_->letter(lapack::JOBZ)};
-  return lapack::EffortCosts({{row_of("sygvd"), shape_->type}, std::array{(*shape_)[lapack::N]}, {job.data(), 1}}).cpu_seconds(host);
+  return lapack::EffortCosts({{row_of("sygvd"), shape_->type}, std::array{(*shape_)[lapack::N]}, {job.data(), 1}})
+      .cpu_seconds(host);
 }
 
 Index WholeCall::bytes() const {
@@ -111,13 +119,15 @@ Index WholeCall::bytes() const {
 
 double WholeCall::moved_bytes() const {
   double sum = 0;
-  for (const Matrix& matrix : matrices()) sum += to_double(referenced_bytes_of(matrix.input) + referenced_bytes_of(matrix.output));
+  for (const Matrix& matrix : matrices())
+    sum += to_double(referenced_bytes_of(matrix.input) + referenced_bytes_of(matrix.output));
   return sum;
 }
 
 void WholeCall::allocate() {
   require_host_memory(bytes());
-  if (shape_) return describe_solver(own_.emplace(*shape_, cpu_.blas->is_ilp64, lapack::OwnCall::without_workspaces).arguments());
+  if (shape_)
+    return describe_solver(own_.emplace(*shape_, cpu_.blas->is_ilp64, lapack::OwnCall::without_workspaces).arguments());
   for (std::size_t i = 0; i < count_; ++i)
     buffers_[i] = HostBuffer(static_cast<std::size_t>(whole(matrices_[i].extent()).area() * element_size(call_.type)));
   describe_product();

@@ -133,10 +133,11 @@ constexpr std::array table{
             "Whether matrices stay on the card from call to call. hash: only as far as their hash proves them "
             "unchanged, without tracking writes.",
             ValueKind::plain, parse_word<&Settings::keep, keep_modes>},
-    Setting{"LIFTBLAS_SCALAPACK", "auto, gather, reblock or off", "auto",
-            "Whether ScaLAPACK's routines are taken. gather, reblock: in that way and at any size, for testing. It must be "
-            "the same on all ranks.",
-            ValueKind::plain, parse_word<&Settings::scalapack, scalapack_modes>},
+    Setting{
+        "LIFTBLAS_SCALAPACK", "auto, gather, reblock or off", "auto",
+        "Whether ScaLAPACK's routines are taken. gather, reblock: in that way and at any size, for testing. It must be "
+        "the same on all ranks.",
+        ValueKind::plain, parse_word<&Settings::scalapack, scalapack_modes>},
     Setting{"LIFTBLAS_VERIFY", "off, quick or full", "off",
             "Checks each GPU result. quick: with a random vector. full: against the CPU.", ValueKind::plain,
             parse_word<&Settings::verify, verify_modes>},

@@ -15,8 +15,8 @@ constexpr std::size_t longest_name = 64;
 
 // Our own parts, and what module systems set for any package.
 bool is_for_another_reader(std::string_view stem) {
-  constexpr std::array starts{"LEDGER", "FAMILY", "LAUNCHER", "SIM_",   "TEST_",   "ROOT", "HOME",
-                              "DIR",    "PATH",   "PREFIX", "VERSION", "LIB",  "INC"};
+  constexpr std::array starts{"LEDGER", "FAMILY", "LAUNCHER", "SIM_",    "TEST_", "ROOT", "HOME",
+                              "DIR",    "PATH",   "PREFIX",   "VERSION", "LIB",   "INC"};
   return std::ranges::any_of(starts, [&](std::string_view start) { return stem.starts_with(start); });
 }
 

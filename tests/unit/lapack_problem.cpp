@@ -195,7 +195,9 @@ Reason LapackProblem::run(Rig& gpu, long failing_allocation, lapack::Limits limi
   if (!is_valid(call)) throw std::logic_error("a valid call is taken for a bad one: " + text());
   const Host host = describe_host({.threads = 2}, netlib(), 2);
   Decision decision;
-  const auto run_own = [&](std::string_view name, std::span<void* const> own) { return !is_ilp64_ && call_in_netlib(name, own); };
+  const auto run_own = [&](std::string_view name, std::span<void* const> own) {
+    return !is_ilp64_ && call_in_netlib(name, own);
+  };
   actual_->protect_inputs(PROT_READ);
   allocations_left_to_all = failing_allocation;
   is_from_gpu_ = offload(gpu, lapack::LapackCall(call, {is_ilp64_ ? nullptr : &netlib(), run_own}, limits), host,

@@ -35,7 +35,9 @@ std::size_t position_of(FunctionRef<bool(const LoadedObject&)> test) {
 }
 
 // Most names are C++'s, and long.
-bool may_be_routine(const char* name) { return std::string_view("sdczipSDCZIP").find(name[0]) != std::string_view::npos; }
+bool may_be_routine(const char* name) {
+  return std::string_view("sdczipSDCZIP").find(name[0]) != std::string_view::npos;
+}
 
 bool is_preloaded() {
   return position_holding(&seen) <

@@ -11,7 +11,8 @@ Index factor_lu(const Parts& parts, const HostBlock& a, void* pivots) {
   if (a.cols <= Parts::least_width || parts.fits(to_double(whole(a).area())))
     return parts.call(row_of("getrf"), a.rows, a.cols, a, pivots);
   const Index left = std::min(Parts::half_of(a.cols), a.rows);
-  const Index info = factor_lu(parts, a.block({{0, a.rows}, {0, left}}), pivots), later = continue_lu(parts, a, pivots, left);
+  const Index info = factor_lu(parts, a.block({{0, a.rows}, {0, left}}), pivots),
+              later = continue_lu(parts, a, pivots, left);
   return info != 0 ? info : later;
 }
 
@@ -23,7 +24,8 @@ Index continue_lu(const Parts& parts, const HostBlock& a, void* pivots, Index do
   parts.multiply(Op::none, a.block({tail, head}), Op::none, a.block({head, right}), a.block({tail, right}), {-1}, one);
   const Index info = factor_lu(parts, a.block({tail, right}), parts.after(pivots, done));
   const Range steps = tail.before(a.cols);
-  for (Index step = steps.begin; step < steps.end; ++step) parts.set_integer(pivots, step, parts.integer_at(pivots, step) + done);
+  for (Index step = steps.begin; step < steps.end; ++step)
+    parts.set_integer(pivots, step, parts.integer_at(pivots, step) + done);
   parts.swap_rows(a.block({rows, head}), pivots, steps);
   return info == 0 ? 0 : info + done;
 }
@@ -52,7 +54,8 @@ Index invert_lu(const Parts& parts, const HostBlock& a, void* pivots) {
     copy_referenced(stored, panel, whole(stored));
     parts.clear(stored);
     const Range own{0, cols.size()};
-    parts.multiply(Op::none, a.block({all, later}), Op::none, panel.block({{own.end, panel.rows}, own}), a.block({all, cols}), {-1}, one);
+    parts.multiply(Op::none, a.block({all, later}), Op::none, panel.block({{own.end, panel.rows}, own}),
+                   a.block({all, cols}), {-1}, one);
     parts.solve(Side::right, panel.block({own, own}).with(of_l), Op::none, a.block({all, cols}));
   }
   for (Index col = n - 2; col >= 0; --col) {

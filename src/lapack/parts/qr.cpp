@@ -9,7 +9,8 @@ class ReflectorPanels {
  public:
   ReflectorPanels(const Parts& parts, const HostBlock& reflectors, const HostBlock& tau, Index vectors)
       : parts_(parts), reflectors_(reflectors.with({})), tau_(tau), width_(std::min<Index>(2048, tau.rows)) {
-    while (width_ > Parts::least_width && !parts.fits(1.3 * to_double(reflectors.rows * width_))) width_ = Parts::half_of(width_);
+    while (width_ > Parts::least_width && !parts.fits(1.3 * to_double(reflectors.rows * width_)))
+      width_ = Parts::half_of(width_);
     most_vectors_ = std::min<Index>(vectors, 16 * width_);
     of_top_ = parts.allocate(width_ * width_);
     of_inverse_ = parts.allocate(width_ * width_);
@@ -76,7 +77,8 @@ class ReflectorPanels {
   void expand(Range cols) const {
     const HostBlock triangle = parts_.matrix_in(of_weights_, top_), square = reflectors_.block({cols, cols});
     for (Index col = 0; col < top_.cols; ++col) {
-      for (Index row = 0; row < top_.rows; ++row) parts_.set_element(triangle, row, col, std::conj(parts_.element(top_, col, row)));
+      for (Index row = 0; row < top_.rows; ++row)
+        parts_.set_element(triangle, row, col, std::conj(parts_.element(top_, col, row)));
     }
     parts_.solve(Side::left, inverse_, Op::none, triangle, {-1});
     parts_.multiply(Side::right, triangle.with({Uplo::upper}), Op::none, rest_);
@@ -126,9 +128,12 @@ bool needs_scaling(Type type, const HostBlock& matrix) {
 
 }  // namespace
 
-void factor_qr(const Parts& parts, const HostBlock& a, const HostBlock& tau) { ReflectorPanels(parts, a, tau, a.cols).factor_all(); }
+void factor_qr(const Parts& parts, const HostBlock& a, const HostBlock& tau) {
+  ReflectorPanels(parts, a, tau, a.cols).factor_all();
+}
 
-void apply_q(const Parts& parts, const HostBlock& reflectors, const HostBlock& tau, Side side, Op op, const HostBlock& c) {
+void apply_q(const Parts& parts, const HostBlock& reflectors, const HostBlock& tau, Side side, Op op,
+             const HostBlock& c) {
   const bool is_left = side == Side::left;
   ReflectorPanels panels(parts, reflectors, tau, is_left ? c.cols : c.rows);
   panels.for_each(is_left == (op == Op::none), [&](Range cols) {

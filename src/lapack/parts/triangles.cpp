@@ -9,7 +9,10 @@ struct Halves {
       : is_lower(triangle.mask.part == Uplo::lower),
         first(triangle.block({{0, order}, {0, order}})),
         second(triangle.block({{order, triangle.rows}, {order, triangle.rows}})),
-        between(triangle.block(is_lower ? Rect{{order, triangle.rows}, {0, order}} : Rect{{0, order}, {order, triangle.rows}}).with({})) {}
+        between(
+            triangle
+                .block(is_lower ? Rect{{order, triangle.rows}, {0, order}} : Rect{{0, order}, {order, triangle.rows}})
+                .with({})) {}
 
   // The side from which each half multiplies the block between them.
   [[nodiscard]] Side side_of_first() const { return is_lower ? Side::right : Side::left; }
@@ -48,7 +51,8 @@ void multiply_by_adjoint(const Parts& parts, const HostBlock& triangle) {
 
 Index factor_cholesky(const Parts& parts, const HostBlock& triangle) {
   const Uplo uplo = triangle.mask.part;
-  if (fits_whole(parts, triangle, uplo == Uplo::lower ? 1 : 2)) return parts.call(row_of("potrf"), uplo, triangle.rows, triangle);
+  if (fits_whole(parts, triangle, uplo == Uplo::lower ? 1 : 2))
+    return parts.call(row_of("potrf"), uplo, triangle.rows, triangle);
   const Halves halves(triangle, Parts::half_of(triangle.rows));
   if (const Index info = factor_cholesky(parts, halves.first); info != 0) return info;
   if (halves.is_lower) parts.solve(Side::right, halves.first, Op::adjoint, halves.between);
@@ -66,7 +70,8 @@ Index continue_cholesky(const Parts& parts, const HostBlock& triangle, Index don
 
 void solve_cholesky(const Parts& parts, const HostBlock& factor, const HostBlock& b) {
   const bool is_lower = factor.mask.part == Uplo::lower;
-  for (const bool is_adjoint : {!is_lower, is_lower}) parts.solve(Side::left, factor, is_adjoint ? Op::adjoint : Op::none, b);
+  for (const bool is_adjoint : {!is_lower, is_lower})
+    parts.solve(Side::left, factor, is_adjoint ? Op::adjoint : Op::none, b);
 }
 
 Index invert_cholesky(const Parts& parts, const HostBlock& factor) {

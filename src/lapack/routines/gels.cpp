@@ -24,8 +24,9 @@ class Gels final : public Routine {
     const Stage qr = factoring_qr(length, rank), apply = reflecting(length, rank, columns),
                 solve = solving(rank, columns);
     return Effort{{qr, apply, solve, {&CostModel::norm, moved}},
-            {qr, apply, solve},
-            moved + (is_wide() ? 1.1 : 0.1) * length * rank}.of_products();
+                  {qr, apply, solve},
+                  moved + (is_wide() ? 1.1 : 0.1) * length * rank}
+        .of_products();
   }
 
   void run(Solver& solver) const override {
@@ -45,7 +46,7 @@ class Gels final : public Routine {
   }
 
   [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
-return is_wide() || !is_overdetermined() ? std::nullopt : solve_least_squares(parts, a_, b_);
+    return is_wide() || !is_overdetermined() ? std::nullopt : solve_least_squares(parts, a_, b_);
   }
 
  private:

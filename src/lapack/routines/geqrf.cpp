@@ -23,17 +23,19 @@ struct Geqrf final : Routine {
   }
 
   [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
-factor_qr(parts, call.output(A), call.output(TAU));
-return 0;
+    factor_qr(parts, call.output(A), call.output(TAU));
+    return 0;
   }
 
   [[nodiscard]] Index resume(const Parts& parts, Index columns) const override {
-const HostBlock a = call.output(A), right = a.block({{0, a.rows}, {columns, a.cols}});
-const Index done = std::min(columns, a.rows);
-const HostBlock rest = right.block({{done, a.rows}, {0, right.cols}});
-void *const tau = call.address(TAU), *const work = call.address(WORK);
-parts.call(row_of("ormqr"), 'L', for_type('H', call.type), a.rows, right.cols, done, a, tau, right, work, call[WORK]);
-return parts.call(row_of("geqrf"), rest.rows, rest.cols, rest, static_cast<void*>(call.output(TAU).at(done, 0)), work, call[WORK]);
+    const HostBlock a = call.output(A), right = a.block({{0, a.rows}, {columns, a.cols}});
+    const Index done = std::min(columns, a.rows);
+    const HostBlock rest = right.block({{done, a.rows}, {0, right.cols}});
+    void *const tau = call.address(TAU), *const work = call.address(WORK);
+    parts.call(row_of("ormqr"), 'L', for_type('H', call.type), a.rows, right.cols, done, a, tau, right, work,
+               call[WORK]);
+    return parts.call(row_of("geqrf"), rest.rows, rest.cols, rest, static_cast<void*>(call.output(TAU).at(done, 0)),
+                      work, call[WORK]);
   }
 };
 

@@ -27,13 +27,13 @@ struct Gesv final : Routine {
   }
 
   [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
-const Index info = factor_lu(parts, call.output(A), call.address(IPIV));
-if (info == 0) solve_lu(parts, call.output(A), call.address(IPIV), Op::none, call.output(B));
-return info;
+    const Index info = factor_lu(parts, call.output(A), call.address(IPIV));
+    if (info == 0) solve_lu(parts, call.output(A), call.address(IPIV), Op::none, call.output(B));
+    return info;
   }
 
   [[nodiscard]] Index resume(const Parts& parts, Index columns) const override {
-return resume_lu(parts, call.output(A), call.address(IPIV), columns);
+    return resume_lu(parts, call.output(A), call.address(IPIV), columns);
   }
 };
 

@@ -24,11 +24,11 @@ struct Getrf final : Routine {
   }
 
   [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
-return factor_lu(parts, call.output(A), call.address(IPIV));
+    return factor_lu(parts, call.output(A), call.address(IPIV));
   }
 
   [[nodiscard]] Index resume(const Parts& parts, Index columns) const override {
-return resume_lu(parts, call.output(A), call.address(IPIV), columns);
+    return resume_lu(parts, call.output(A), call.address(IPIV), columns);
   }
 };
 

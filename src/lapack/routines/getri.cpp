@@ -8,7 +8,8 @@ struct Getri final : Routine {
 
   [[nodiscard]] Effort effort() const override {
     const double n = to_double(call[N]);
-    return Effort{{{{&CostModel::inversion, 4 * n * n * n / 3, n}}}, {solving(n, n), solving(n, n)}, 2 * n * n}.of_products();
+    return Effort{{{{&CostModel::inversion, 4 * n * n * n / 3, n}}}, {solving(n, n), solving(n, n)}, 2 * n * n}
+        .of_products();
   }
 
   void run(Solver& solver) const override {
@@ -25,7 +26,7 @@ struct Getri final : Routine {
   }
 
   [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
-return invert_lu(parts, call.output(A), call.address(IPIV));
+    return invert_lu(parts, call.output(A), call.address(IPIV));
   }
 };
 

@@ -25,8 +25,8 @@ struct Getrs final : Routine {
   }
 
   [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
-solve_lu(parts, call.input(A), call.address(IPIV), static_cast<Op>(call[TRANS]), call.output(B));
-return 0;
+    solve_lu(parts, call.input(A), call.address(IPIV), static_cast<Op>(call[TRANS]), call.output(B));
+    return 0;
   }
 };
 

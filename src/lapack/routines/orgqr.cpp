@@ -28,8 +28,8 @@ struct Orgqr final : Routine {
   }
 
   [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
-form_q(parts, call.output(A), call.input(TAU));
-return 0;
+    form_q(parts, call.output(A), call.input(TAU));
+    return 0;
   }
 };
 

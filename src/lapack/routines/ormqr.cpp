@@ -32,8 +32,9 @@ struct Ormqr final : Routine {
   }
 
   [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
-apply_q(parts, call.input(A), call.input(TAU), static_cast<Side>(call[SIDE]), call[TRANS] == 'N' ? Op::none : Op::adjoint, call.output(C));
-return 0;
+    apply_q(parts, call.input(A), call.input(TAU), static_cast<Side>(call[SIDE]),
+            call[TRANS] == 'N' ? Op::none : Op::adjoint, call.output(C));
+    return 0;
   }
 };
 

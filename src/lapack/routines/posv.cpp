@@ -14,7 +14,8 @@ struct Posv final : Routine {
   [[nodiscard]] Effort effort() const override {
     const double n = to_double(call[N]), columns = to_double(call[NRHS]);
     const Stage cholesky{&CostModel::cholesky, n * n * n / 3, n}, solve = solving(n, columns);
-    return Effort{{cholesky, solve, solve}, {cholesky, solve, solve}, n * ((call[UPLO] == 'U' ? 2 : 1) * n + columns)}.of_products(true);
+    return Effort{{cholesky, solve, solve}, {cholesky, solve, solve}, n * ((call[UPLO] == 'U' ? 2 : 1) * n + columns)}
+        .of_products(true);
   }
 
   void run(Solver& solver) const override {
@@ -31,13 +32,13 @@ struct Posv final : Routine {
   }
 
   [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
-const Index info = factor_cholesky(parts, call.output(A));
-if (info == 0) solve_cholesky(parts, call.output(A), call.output(B));
-return info;
+    const Index info = factor_cholesky(parts, call.output(A));
+    if (info == 0) solve_cholesky(parts, call.output(A), call.output(B));
+    return info;
   }
 
   [[nodiscard]] Index resume(const Parts& parts, Index columns) const override {
-return continue_cholesky(parts, call.output(A), columns);
+    return continue_cholesky(parts, call.output(A), columns);
   }
 };
 

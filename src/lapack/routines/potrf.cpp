@@ -27,11 +27,11 @@ struct Potrf final : Routine {
   }
 
   [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
-return factor_cholesky(parts, call.output(A));
+    return factor_cholesky(parts, call.output(A));
   }
 
   [[nodiscard]] Index resume(const Parts& parts, Index columns) const override {
-return continue_cholesky(parts, call.output(A), columns);
+    return continue_cholesky(parts, call.output(A), columns);
   }
 };
 

@@ -8,7 +8,8 @@ struct Potri final : Routine {
 
   [[nodiscard]] Effort effort() const override {
     const double n = to_double(call[N]);
-    return Effort{{{{&CostModel::inversion, 2 * n * n * n / 3, n}}}, {solving(n, n), solving(n, n)}, 2 * n * n}.of_products();
+    return Effort{{{{&CostModel::inversion, 2 * n * n * n / 3, n}}}, {solving(n, n), solving(n, n)}, 2 * n * n}
+        .of_products();
   }
 
   // The card's own potri takes twice as long as a solve and a product of the whole square.
@@ -29,7 +30,7 @@ struct Potri final : Routine {
   }
 
   [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
-return invert_cholesky(parts, call.input(A));
+    return invert_cholesky(parts, call.input(A));
   }
 };
 

@@ -24,8 +24,8 @@ struct Potrs final : Routine {
   }
 
   [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
-solve_cholesky(parts, call.input(A), call.output(B));
-return 0;
+    solve_cholesky(parts, call.input(A), call.output(B));
+    return 0;
   }
 };
 

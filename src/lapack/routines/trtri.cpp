@@ -25,7 +25,7 @@ struct Trtri final : Routine {
   }
 
   [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
-return invert_triangle(parts, call.input(A));
+    return invert_triangle(parts, call.input(A));
   }
 };
 

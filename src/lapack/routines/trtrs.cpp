@@ -24,7 +24,7 @@ struct Trtrs final : Routine {
   }
 
   [[nodiscard]] std::optional<Index> run_in_parts(const Parts& parts) const override {
-return solve_triangle(parts, call.input(A), static_cast<Op>(call[TRANS]), call.output(B));
+    return solve_triangle(parts, call.input(A), static_cast<Op>(call[TRANS]), call.output(B));
   }
 };
 
