@@ -1,5 +1,7 @@
 #include "scalapack/grid.hpp"
 
+#include <utility>
+
 namespace liftblas::scalapack {
 namespace {
 
