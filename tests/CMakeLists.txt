@@ -49,10 +49,15 @@ set(lapack *Lapack*)
 if(LIFTBLAS_SANITIZE STREQUAL thread)
   # Long arithmetic that shows it no other use of threads.
   set(long *AtAnyDepth* *InEachFamily* FullCheck.* *TheLongPositiveSums* *InTheMillions *UnderTheLeastCap
-    *WithLargerTriangles *ALongProductWithOneColumn* *CutUpForEmulation)
+    *WithLargerTriangles *ALongProductWithOneColumn* *CutUpForEmulation *GoesByEmulatedProducts*
+    *LongSylvesterEquations* *DataThatDefeatIt*)
   list(JOIN long : long)
   set(but_long -${long})
-  set(lapack *Lapack*/gesv:*Lapack*/potrf:*Lapack*/geqrt:*Lapack*/trcon:*Lapack*/syevd:*Lapack*/gelsd:Lapack*)
+  set(lapack *Lapack*/gesv:*Lapack*/potrf:*Lapack*/geqrt:*Lapack*/trcon:*Lapack*/syevd:*Lapack*/gelsd:Lapack*${but_long})
+elseif(LIFTBLAS_SANITIZE)
+  # Long tests whose paths others take too.
+  set(lapack *Lapack*-*GoesByEmulatedProducts*s:*GoesByEmulatedProducts*v:*Mishaps*/gg*3:*Mishaps*/geesx:*Mishaps*/he*)
+  set(but_long -*AtAnyDepth*)
 endif()
 liftblas_suite(engine unit-tests *Engine.*${but_long} GPU_FILTER Engine.*:Kernels.*)
 liftblas_suite(faults unit-tests ${faults})
@@ -60,7 +65,7 @@ liftblas_suite(verify unit-tests *Verifying.*:*Check.*${but_long} GPU_FILTER */V
 liftblas_suite(lapack unit-tests ${lapack} GPU_FILTER */LapackResults.*:LapackCases.*)
 liftblas_suite(tracking unit-tests Keeping* GPU_FILTER Keeping*)
 liftblas_suite(serving unit-tests Server.*)
-liftblas_suite(units unit-tests -Keeping*:Server.*:*Lapack*:*Engine.*:*Faults.*:*Verifying.*:*Check.*)
+liftblas_suite(units unit-tests -Keeping*:Server.*:*Lapack*:*Engine.*:*Faults.*:*Verifying.*:*Check.*:${long})
 
 add_library(scenario-main OBJECT scenarios/main.cpp scenarios/hooks.cpp)
 file(GLOB scenario_sources CONFIGURE_DEPENDS scenarios/*.cpp)
