@@ -74,7 +74,8 @@ class Script {
   // The smallest magnitude among them but for zeros, or 0.
   [[nodiscard]] double smallest_input();
   // Beyond these a matrix counts as near overflow or underflow: squares of its elements may.
-  [[nodiscard]] double huge() const { return is_single(type_) ? 0x1p45 : 0x1p400; }
+  [[nodiscard]] static double huge(Type type) { return is_single(type) ? 0x1p45 : 0x1p400; }
+  [[nodiscard]] double huge() const { return huge(type_); }
   [[nodiscard]] double tiny() const { return 1 / huge(); }
 
   // Every input that commit() overwrites must be kept. The copy can be read from the first commit() on.

@@ -122,11 +122,6 @@ Index Arguments::size_of(Element element) const {
   return element_size(element == Element::real ? real_type(type) : type);
 }
 
-Index Arguments::integer_at(const void* address, Index index) const {
-  return is_ilp64_ ? static_cast<const std::int64_t*>(address)[index]
-                   : static_cast<const std::int32_t*>(address)[index];
-}
-
 double Arguments::stored_number(Name name, Index index) const {
   if (parameter(name).element == Element::integer) return static_cast<double>(stored_integer(name, index));
   return is_single(type) ? static_cast<const float*>(address(name))[index]

@@ -7,6 +7,11 @@
 
 namespace liftblas::lapack {
 
+inline Index read_integer(const void* integers, Index index, bool is_ilp64) {
+  return is_ilp64 ? static_cast<const std::int64_t*>(integers)[index]
+                  : static_cast<const std::int32_t*>(integers)[index];
+}
+
 // A call's arguments by their names. It has its own copy of the scalars, which may lie on the caller's stack.
 class Arguments : public Scalars {
  public:
@@ -51,7 +56,9 @@ class Arguments : public Scalars {
   void take_values(const ValueOf& value_of);
   [[nodiscard]] const Parameter& parameter(Name name) const;
   [[nodiscard]] HostBlock block(Name name, const Shape& shape) const;
-  [[nodiscard]] Index integer_at(const void* address, Index index = 0) const;
+  [[nodiscard]] Index integer_at(const void* address, Index index = 0) const {
+    return read_integer(address, index, is_ilp64_);
+  }
 
   Symbol symbol_;
   bool is_ilp64_ = false;

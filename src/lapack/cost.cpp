@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "blas/cost.hpp"
-#include "lapack/parts/parts.hpp"
 
 namespace liftblas::lapack {
 namespace {
@@ -69,7 +68,7 @@ std::optional<double> gpu_seconds(const Effort& effort, Type type, const Host& h
   const double cardfuls = effort.on_card * bytes / to_double(card.memory_bytes);
   const bool fits = effort.fits(type, card);
   if (!fits &&
-      (!effort.is_of_products || 2 * Parts::least_width * effort.longest_side * bytes > to_double(card.memory_bytes)))
+      (!effort.is_of_products || 2 * least_panel_width * effort.longest_side * bytes > to_double(card.memory_bytes)))
     return {};
   // Parts cross the bus again and again.
   const double passes = fits ? 1 : 1.5 + cardfuls;

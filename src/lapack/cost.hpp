@@ -78,6 +78,9 @@ struct Stage {
   double order = 0;
 };
 
+// Of a call in parts.
+inline constexpr Index least_panel_width = 32;
+
 struct Effort {
   std::array<Stage, 6> on_cpu;
   std::array<Stage, 4> on_gpu;

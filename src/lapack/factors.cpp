@@ -38,9 +38,12 @@ bool may_be_definite(const HostBlock& matrix) {
   return true;
 }
 
-void swap_rows(Solver& solver, std::span<const Index> pivots, const DeviceMatrix& matrix) {
+void swap_rows(Solver& solver, std::span<const Index> pivots, const DeviceMatrix& matrix, bool goes_backward = false) {
   std::vector<Index> sources = in_order(matrix.rows);
-  for (Index row = 0; row < std::ssize(pivots); ++row) std::swap(sources[row], sources[pivots[row] - 1]);
+  for (Index step = 0; step < std::ssize(pivots); ++step) {
+    const Index row = goes_backward ? std::ssize(pivots) - 1 - step : step;
+    std::swap(sources[row], sources[pivots[row] - 1]);
+  }
   solver.permute(Side::left, sources, matrix);
 }
 
@@ -116,18 +119,12 @@ LuFactors upload_lu(Solver& solver, const HostBlock& factors) {
 }
 
 void solve_lu(Solver& solver, const LuFactors& factors, Op op, const DeviceMatrix& b) {
-  const Index n = b.rows;
   const bool is_plain = op == Op::none;
-  std::vector<Index> sources = in_order(n);
-  for (Index i = 0; i < n; ++i) {
-    const Index row = is_plain ? i : n - 1 - i;
-    std::swap(sources[row], sources[factors.pivots[row] - 1]);
-  }
   const Triangle l{factors.matrix, Uplo::lower, op, Diag::unit}, u{factors.matrix, Uplo::upper, op};
-  if (is_plain) solver.permute(Side::left, sources, b);
+  if (is_plain) swap_rows(solver, factors.pivots, b);
   solver.solve(Side::left, is_plain ? l : u, b);
   solver.solve(Side::left, is_plain ? u : l, b);
-  if (!is_plain) solver.permute(Side::left, sources, b);
+  if (!is_plain) swap_rows(solver, factors.pivots, b, true);
 }
 
 Sampled lu_times(Probe& probe, const HostBlock& factors, std::span<const Index> pivots, const Sampled& x, Op op) {

@@ -41,15 +41,12 @@ class BlockReflector {
   DeviceMatrix t_;
 };
 
-void for_each_block(Solver& solver, const QrFactors& factors, bool goes_backward,
-                    FunctionRef<void(Range, const BlockReflector&)> use) {
-  const Index count = ceil_div(factors.tau.rows, reflectors_a_product);
-  for (Index step = 0; step < count; ++step) {
+void for_each_reflector(Solver& solver, const QrFactors& factors, bool goes_backward,
+                        FunctionRef<void(Range, const BlockReflector&)> use) {
+  for_each_block(factors.tau.rows, reflectors_a_product, goes_backward, [&](Range cols) {
     const Script::Temporaries temporaries(solver);
-    const Index first = (goes_backward ? count - 1 - step : step) * reflectors_a_product;
-    const Range cols = Range{first, factors.tau.rows}.before(first + reflectors_a_product);
     use(cols, BlockReflector(solver, factors.part(cols)));
-  }
+  });
 }
 
 bool goes_by_products(const Solver& solver, const QrFactors& factors, Index vectors) {
@@ -100,9 +97,10 @@ bool may_have_underflowed(Solver& solver, const QrFactors& factors) {
 void apply_q(Solver& solver, const QrFactors& factors, Side side, Op op, const DeviceMatrix& c) {
   const bool is_left = side == Side::left;
   if (goes_by_products(solver, factors, is_left ? c.cols : c.rows)) {
-    return for_each_block(solver, factors, is_left == (op == Op::none), [&](Range cols, const BlockReflector& block) {
-      block.apply(side, op, c.block({{is_left ? cols.begin : 0, c.rows}, {is_left ? 0 : cols.begin, c.cols}}));
-    });
+    return for_each_reflector(
+        solver, factors, is_left == (op == Op::none), [&](Range cols, const BlockReflector& block) {
+          block.apply(side, op, c.block({{is_left ? cols.begin : 0, c.rows}, {is_left ? 0 : cols.begin, c.cols}}));
+        });
   }
   solver.step(
       steps::Ormqr{side, op, factors.matrix.top_left(factors.matrix.rows, factors.tau.rows), factors.tau.data(), c});
@@ -118,7 +116,7 @@ void form_q(Solver& solver, const QrFactors& factors) {
     solver.set_identity(q.block({{cols.begin, q.rows}, cols}));
   };
   set_identity({factors.tau.rows, q.cols});
-  for_each_block(solver, factors, true, [&](Range cols, const BlockReflector& block) {
+  for_each_reflector(solver, factors, true, [&](Range cols, const BlockReflector& block) {
     set_identity(cols);
     block.apply(Side::left, Op::none, q.block({{cols.begin, q.rows}, {cols.begin, q.cols}}));
   });

@@ -27,6 +27,15 @@ struct Range {
   constexpr bool operator==(const Range&) const = default;
 };
 
+// Cuts the indices below `size` into blocks of `width`, of which the last may be short.
+constexpr void for_each_block(Index size, Index width, bool goes_backward, const auto& use) {
+  const Index count = size == 0 ? 0 : (size - 1) / width + 1;
+  for (Index step = 0; step < count; ++step) {
+    const Index first = (goes_backward ? count - 1 - step : step) * width;
+    use(Range{first, size}.before(first + width));
+  }
+}
+
 struct Rect {
   Range rows;
   Range cols;

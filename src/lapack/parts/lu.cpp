@@ -8,7 +8,7 @@ constexpr Mask of_l{Uplo::lower, true}, of_u{Uplo::upper};
 }  // namespace
 
 Index factor_lu(const Parts& parts, const HostBlock& a, void* pivots) {
-  if (a.cols <= Parts::least_width || parts.fits(to_double(whole(a).area())))
+  if (a.cols <= least_panel_width || parts.fits(to_double(whole(a).area())))
     return parts.call(row_of("getrf"), a.rows, a.cols, a, pivots);
   const Index left = std::min(Parts::half_of(a.cols), a.rows);
   const Index info = factor_lu(parts, a.block({{0, a.rows}, {0, left}}), pivots),

@@ -94,8 +94,7 @@ std::byte* Parts::after(void* integers, Index count) const {
 }
 
 Index Parts::integer_at(void* integers, Index index) const {
-  return cpu_.blas->is_ilp64 ? static_cast<std::int64_t*>(integers)[index]
-                             : static_cast<std::int32_t*>(integers)[index];
+  return read_integer(integers, index, cpu_.blas->is_ilp64);
 }
 
 void Parts::set_integer(void* integers, Index index, Index value) const {

@@ -5,6 +5,7 @@
 
 #include "blas/cpu_blas.hpp"
 #include "blas/planner/tiling.hpp"
+#include "lapack/cost.hpp"
 #include "lapack/solver.hpp"
 
 namespace liftblas::lapack {
@@ -18,9 +19,6 @@ struct CpuSide {
 // A triangle is a block with a mask, which also says whether its diagonal is ones.
 class Parts {
  public:
-  // No panel is narrower.
-  static constexpr Index least_width = 32;
-
   Parts(const Arguments& call, const CpuSide& cpu, std::optional<Offloader> offloader = {}, TilingLimits limits = {})
       : type_(call.type), cpu_(cpu), offloader_(offloader), limits_(limits) {}
 

@@ -1,3 +1,4 @@
+#include "gpu/script.hpp"
 #include "lapack/parts/parts.hpp"
 #include "system/signal_block.hpp"
 
@@ -9,7 +10,7 @@ class ReflectorPanels {
  public:
   ReflectorPanels(const Parts& parts, const HostBlock& reflectors, const HostBlock& tau, Index vectors)
       : parts_(parts), reflectors_(reflectors.with({})), tau_(tau), width_(std::min<Index>(2048, tau.rows)) {
-    while (width_ > Parts::least_width && !parts.fits(1.3 * to_double(reflectors.rows * width_)))
+    while (width_ > least_panel_width && !parts.fits(1.3 * to_double(reflectors.rows * width_)))
       width_ = Parts::half_of(width_);
     most_vectors_ = std::min<Index>(vectors, 16 * width_);
     of_top_ = parts.allocate(width_ * width_);
@@ -19,11 +20,7 @@ class ReflectorPanels {
 
   template <class Use>
   void for_each(bool goes_backward, const Use& use) const {
-    const Index count = tau_.rows == 0 ? 0 : ceil_div(tau_.rows, width_);
-    for (Index step = 0; step < count; ++step) {
-      const Index first = (goes_backward ? count - 1 - step : step) * width_;
-      use(Range{first, tau_.rows}.before(first + width_));
-    }
+    for_each_block(tau_.rows, width_, goes_backward, use);
   }
 
   void factor(Range cols) const {
@@ -122,8 +119,7 @@ bool needs_scaling(Type type, const HostBlock& matrix) {
       for (Index row = 0; row < matrix.rows; ++row) largest = std::max(largest, rough_magnitude(column[row]));
     }
   });
-  const double huge = is_single(type) ? 0x1p45 : 0x1p400;
-  return largest > huge || largest < 1 / huge;
+  return largest > Script::huge(type) || largest < 1 / Script::huge(type);
 }
 
 }  // namespace

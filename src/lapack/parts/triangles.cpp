@@ -23,7 +23,7 @@ struct Halves {
 };
 
 bool fits_whole(const Parts& parts, const HostBlock& triangle, double copies) {
-  return triangle.rows <= Parts::least_width || parts.fits(copies * to_double(whole(triangle).area()));
+  return triangle.rows <= least_panel_width || parts.fits(copies * to_double(whole(triangle).area()));
 }
 
 Index first_zero_pivot(const Parts& parts, const HostBlock& triangle) {

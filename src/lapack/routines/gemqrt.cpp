@@ -58,11 +58,7 @@ class Gemqrt final : public Routine {
  private:
   // In the order in which they are applied.
   void for_each_block(FunctionRef<void(Range)> use) const {
-    const Index count = ceil_div(v_.cols, call[NB]);
-    for (Index step = 0; step < count; ++step) {
-      const Index first = (op_ == Op::none ? count - 1 - step : step) * call[NB];
-      use(Range{first, v_.cols}.before(first + call[NB]));
-    }
+    liftblas::for_each_block(v_.cols, call[NB], op_ == Op::none, use);
   }
 
   // What lies below it is often left as it was allocated.
