@@ -140,6 +140,12 @@ def test_geevx_leaves_the_schur_form(tmp_path):
     run(TOOL, "run", tmp_path / "schur", LIFTBLAS_GPU="always")
 
 
+def test_complex_expert_drivers_go_with_the_least_workspace(tmp_path):
+    run("cc", "-std=gnu11", SOURCE / "tests/clients/least_workspace.c", "-o", tmp_path / "least", "-l:liblapack.so.3")
+    done = run(TOOL, "run", tmp_path / "least", LIFTBLAS_GPU="always", LIFTBLAS_LOG="calls")
+    assert routes(done, "zgeesx") + routes(done, "zgeevx") == ["gpu always"] * 2
+
+
 def test_lapacks_own_use_of_gecons_workspace_is_served():
     code = """import numpy as np, scipy.linalg as la
 a, b, c, d, e, f = np.random.default_rng(1).uniform(1, 2, (6, 5, 5))
