@@ -10,27 +10,27 @@ from typing import Any
 
 from whole_jobs import table_row
 
-HEADER = ("Job, in seconds", "OpenBLAS", "liftblas", "Gain", "GPU calls")
-SERIES = (("plain", "OpenBLAS", "#6e7781"), ("liftblas", "liftblas", "#1a7f37"))
-LEFT, TOP, BAR, GROUP, WIDTH = 390, 36, 12, 32, 340
+HEADER = ("Job, in seconds", "OpenBLAS", "GPU hidden", "GPU", "Gain", "GPU calls", "Errors")
+SERIES = (("hidden", "CPU", "#6e7781"), ("liftblas", "GPU", "#1a7f37"))
+LEFT, TOP, BAR, GROUP, WIDTH = 390, 36, 11, 27, 340
 WRITTEN_PART = re.compile(r"(?<=<!-- bench/whole -->\n).*?(?=<!-- end -->)", re.DOTALL)
 
 
 def gain_of(job: dict[str, Any]) -> float:
-    return float(median(job["plain"]) / median(job["liftblas"]))
+    return float(median(job["hidden"]) / median(job["liftblas"]))
 
 
 def cells_of(title: str, job: dict[str, Any]) -> list[str]:
     def with_spread(times: list[float]) -> str:
         return f"{median(times):.1f}" + (f" ({min(times):.1f}-{max(times):.1f})" if len(times) > 1 else "")
 
-    return [
-        title,
-        with_spread(job["plain"]),
-        with_spread(job["liftblas"]),
-        f"{gain_of(job):.1f}x",
-        str(job["gpu_calls"]),
-    ]
+    def error_of(savings: list[float]) -> str:
+        on_cpu = median(job["hidden"])
+        return f"{round(100 * (median(savings) - (on_cpu - median(job['liftblas']))) / on_cpu):+}%"
+
+    times = f"{job['plain']:.1f}", with_spread(job["hidden"]), with_spread(job["liftblas"])
+    errors = f"{error_of(job['reported'])}, {error_of(job['estimated'])}"
+    return [title, *times, f"{gain_of(job):.1f}x", str(job["gpu_calls"]), errors]
 
 
 def chart_lines(jobs: list[tuple[str, dict[str, Any]]]) -> Iterator[str]:
