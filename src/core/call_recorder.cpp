@@ -7,7 +7,9 @@
 #include <csignal>
 
 #include "gpu/keeping/kept_costs.hpp"
+#include "system/files.hpp"
 #include "system/signal_block.hpp"
+#include "system/text.hpp"
 
 namespace liftblas {
 namespace {
@@ -57,6 +59,20 @@ void estimate(Ledger::Entry& entry, const Operation& operation, const Host& host
         entry.seconds_if_kept[proof == Proof::tracking ? 1 : 0][index] = static_cast<float>(kept.gpu_seconds);
     }
   }
+}
+
+// This walks the page tables, so it is for the rare entry whose input is tracked.
+void allow_for_huge_pages(Ledger::Entry& entry, const Operation& operation) try {
+  const SignalBlock signal_block;
+  const std::optional<HostBlock> input = operation.largest_input();
+  const double kibibytes =
+      number_after("AnonHugePages:", read_file("/proc/self/smaps_rollup").value_or("")).value_or(0);
+  if (!input || 1024 * kibibytes < 0.9 * to_double(bytes_of(*input))) return;
+  const auto spared = static_cast<float>(KeptCosts(operation, Proof::tracking).seconds_spared_by_huge_pages());
+  for (float& seconds : entry.seconds_if_kept[1]) seconds -= seconds > spared ? spared : 0;
+} catch (const std::bad_alloc&) {
+  // The estimate is then that for small pages.
+  return;
 }
 
 // Two to each power of two.
@@ -147,8 +163,9 @@ void CallRecorder::end(const OpenCall& call, const Operation& operation, const D
   const double seconds = stop_clock(call, operation.name(), means_gpu(reason), operation.flops());
   ledger_.by_reason[static_cast<std::size_t>(reason)].add_call(seconds, operation.flops());
   if (!means_gpu(reason)) store(call.entry->cpu_reason, reason);
-  if (decision.counts_on != Proof::none)
-    add_atomically(call.entry->counted_on[decision.counts_on == Proof::tracking ? 1 : 0], 1);
+  if (decision.counts_on == Proof::hash) add_atomically(call.entry->counted_on[0], 1);
+  if (decision.counts_on == Proof::tracking && std::atomic_ref(call.entry->counted_on[1])++ == 0)
+    allow_for_huge_pages(*call.entry, operation);
   const KeepingReport& keeping = decision.keeping;
   if (means_gpu(reason) && keeping.kept_bytes > 0) {
     add_atomically(ledger_.kept.calls, 1);

@@ -1,4 +1,4 @@
-// Enters a process's calls in the ledger. That takes no lock and allocates nothing.
+// Enters a process's calls in the ledger. That takes no lock.
 #pragma once
 
 #include <pthread.h>

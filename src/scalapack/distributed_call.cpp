@@ -7,12 +7,7 @@
 namespace liftblas::scalapack {
 namespace {
 
-// Below this no way gains, and the vote would show in the call's time.
-constexpr Index least_size_to_vote = 512;
 constexpr Index largest_block_order = 1024;
-// Through p?gemr2d to or from one rank, within a host and across hosts.
-constexpr double bytes_a_second_nearby = 1.8e9, bytes_a_second_afar = 0.9e9;
-constexpr double seconds_a_way = 3e-3;
 // In blocks of 1024, PBLAS's own copies and messages leave a rank no more than this.
 constexpr double most_flops_a_rank = 0.6e12;
 // Finite, since the reduction compares magnitudes.
@@ -81,10 +76,8 @@ void DistributedCall::describe(Line& line) const {
 }
 
 double DistributedCall::seconds_gathered(const Machine& machine) const {
-  const bool is_forbidden = mode_ == ScalapackMode::reblock && call_.symbol.routine < Routine::getrf;
-  const std::optional<double> on_card = is_forbidden ? std::nullopt : whole_->operation()->gpu_seconds(machine, 1);
-  const double rate = grid_.size() <= ranks_on_host_ ? bytes_a_second_nearby : bytes_a_second_afar;
-  return on_card ? seconds_a_way + *on_card + whole_->moved_bytes() / rate : never;
+  if (mode_ == ScalapackMode::reblock && call_.symbol.routine < Routine::getrf) return never;
+  return whole_->seconds_gathered(machine, grid_.size() <= ranks_on_host_).value_or(never);
 }
 
 // The panels of LU and of the eigenproblems are level 2, and only get slower with their width.

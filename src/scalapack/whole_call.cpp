@@ -3,26 +3,33 @@
 #include "engine/host_memory.hpp"
 
 namespace liftblas::scalapack {
-namespace {
 
 using lapack::is_one_of;
 using lapack::row_of;
 
-std::size_t row_for(Routine routine) {
-  switch (routine) {
-    case Routine::potrf: return row_of("potrf");
-    case Routine::trtri: return row_of("trtri");
-    case Routine::getrf: return row_of("getrf");
-    case Routine::gesv: return row_of("gesv");
-    case Routine::sygvx: return row_of("sygvx");
-    default: return row_of("syevr");
+std::optional<lapack::Symbol> solver_for(Symbol symbol) {
+  switch (symbol.routine) {
+    case Routine::gemm:
+    case Routine::trsm: return {};
+    case Routine::potrf: return {{row_of("potrf"), symbol.type}};
+    case Routine::trtri: return {{row_of("trtri"), symbol.type}};
+    case Routine::getrf: return {{row_of("getrf"), symbol.type}};
+    case Routine::gesv: return {{row_of("gesv"), symbol.type}};
+    case Routine::sygvx: return {{row_of("sygvx"), symbol.type}};
+    default: return {{row_of("syevr"), symbol.type}};
   }
 }
 
-}  // namespace
-
 WholeCall::WholeCall(const Arguments& call, const lapack::CpuSide& cpu) : cpu_(cpu) {
   call.has(INFO) ? read_solver(call) : read_product(call);
+}
+
+WholeCall::WholeCall(const Call& product, const lapack::CpuSide& cpu) : cpu_(cpu), call_(product) {
+  describe_product();
+}
+
+WholeCall::WholeCall(const lapack::Arguments& shape, const lapack::CpuSide& cpu) : cpu_(cpu) {
+  describe_solver(shape_.emplace(shape));
 }
 
 void WholeCall::read_product(const Arguments& call) {
@@ -73,8 +80,8 @@ void WholeCall::read_solver(const Arguments& call) {
   }
   const std::array sizes{call.integer(call.has(M) ? M : N), call.integer(call.has(NRHS) ? NRHS : N)};
   if (std::ranges::min(sizes) <= 0) return;
-  lapack::Arguments& shape = shape_.emplace(lapack::Symbol{row_for(call.symbol.routine), type}, sizes,
-                                            std::string_view(options.data(), letters));
+  lapack::Arguments& shape =
+      shape_.emplace(solver_for(call.symbol).value(), sizes, std::string_view(options.data(), letters));
   const auto take_real = [&](lapack::Name name, Name from) {
     shape.values[name] = 0;
     if (call.has(from))
@@ -109,6 +116,12 @@ double WholeCall::cpu_seconds(const Host& host) const {
   const std::array job{shape_->letter(lapack::JOBZ)};
   return lapack::EffortCosts({{row_of("sygvd"), shape_->type}, std::array{(*shape_)[lapack::N]}, {job.data(), 1}})
       .cpu_seconds(host);
+}
+
+std::optional<double> WholeCall::seconds_gathered(const Machine& machine, bool is_on_one_host) const {
+  const std::optional<double> on_card = operation()->gpu_seconds(machine, 1);
+  if (!on_card) return {};
+  return seconds_a_way + *on_card + moved_bytes() / (is_on_one_host ? bytes_a_second_nearby : bytes_a_second_afar);
 }
 
 Index WholeCall::bytes() const {

@@ -8,6 +8,15 @@
 
 namespace liftblas::scalapack {
 
+// Below this no way gains, and the ranks' vote would show in the call's time.
+inline constexpr Index least_size_to_vote = 512;
+// Through p?gemr2d to or from one rank, within a host and across hosts.
+inline constexpr double bytes_a_second_nearby = 1.8e9, bytes_a_second_afar = 0.9e9;
+inline constexpr double seconds_a_way = 3e-3;
+
+// The routine of LAPACK's that does its work; none for a product or a triangular solve.
+std::optional<lapack::Symbol> solver_for(Symbol symbol);
+
 class WholeCall {
  public:
   // What is read of a matrix, and what is written. Either may be empty.
@@ -21,6 +30,9 @@ class WholeCall {
 
   // It has no memory yet. `cpu` has a BLAS.
   WholeCall(const Arguments& call, const lapack::CpuSide& cpu);
+  // From valid sizes and options alone.
+  WholeCall(const Call& product, const lapack::CpuSide& cpu);
+  WholeCall(const lapack::Arguments& shape, const lapack::CpuSide& cpu);
   WholeCall(const WholeCall&) = delete;
   WholeCall& operator=(const WholeCall&) = delete;
 
@@ -28,6 +40,8 @@ class WholeCall {
   [[nodiscard]] const Operation* operation() const;
   // As ScaLAPACK would do it, were it on one rank.
   [[nodiscard]] double cpu_seconds(const Host& host) const;
+  // On one card, with the way to its rank and back.
+  [[nodiscard]] std::optional<double> seconds_gathered(const Machine& machine, bool is_on_one_host) const;
   [[nodiscard]] std::span<const Matrix> matrices() const { return std::span(matrices_).first(count_); }
   // All of its matrices' elements, and those that go to it and back.
   [[nodiscard]] Index bytes() const;

@@ -7,8 +7,8 @@
 
 namespace liftblas::tool {
 
-// The time of the entry's call, cut down to a tenth of a second, over the estimate for that. None if there is no CPU
-// library like the program's to time.
-std::optional<double> measured_over_estimate(const Ledger::Entry& entry);
+// The time of the entry's call, cut down to about `seconds`, over the estimate for that, with so many workers making it
+// side by side. None if there is no CPU library like the program's to time.
+std::optional<double> measured_over_estimate(const Ledger::Entry& entry, int workers, double seconds);
 
 }  // namespace liftblas::tool

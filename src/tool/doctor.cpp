@@ -3,7 +3,6 @@
 #include "blas/self_test.hpp"
 #include "fallback/binding/discovery.hpp"
 #include "gpu/gpu.hpp"
-#include "system/write_tracker.hpp"
 #include "tool/alternatives.hpp"
 #include "tool/commands.hpp"
 #include "tool/installation.hpp"
@@ -168,7 +167,7 @@ class Examination {
 
   void examine_keeping() {
     const KeepMode keep = loader_.settings.keep;
-    const char* const refusal = keep == KeepMode::on ? WriteTracker::objection({}) : "LIFTBLAS_KEEP is hash";
+    const char* const refusal = why_writes_are_untracked(loader_.settings);
     note("keeping", "kept operands",
          keep == KeepMode::off ? "none, because LIFTBLAS_KEEP is off"
          : refusal == nullptr  ? "by their hash, and by tracking writes"

@@ -1,7 +1,6 @@
 #include <iostream>
 
 #include "blas/cost.hpp"
-#include "blas/kernel.hpp"
 #include "blas/level2.hpp"
 #include "blas/level3.hpp"
 #include "blas/symbols.hpp"
@@ -9,8 +8,8 @@
 #include "engine/device.hpp"
 #include "gpu/keeping/kept_costs.hpp"
 #include "router/router.hpp"
+#include "scalapack/whole_call.hpp"
 #include "system/text.hpp"
-#include "system/write_tracker.hpp"
 #include "tool/commands.hpp"
 #include "tool/installation.hpp"
 #include "tool/report.hpp"
@@ -53,12 +52,12 @@ struct IfKept {
   std::optional<double> seconds;
   Index repeats = 0;
 
-  IfKept(const Operation& call, const Machine& machine, const Settings& settings) {
+  IfKept(const Operation& call, const Machine& machine, const Settings& settings, bool is_in_job) {
     const std::optional<HostBlock> input = call.largest_input();
-    if (settings.keep == KeepMode::off || !input || bytes_of(*input) < least_kept_bytes || is_in_mpi_job() ||
+    if (settings.keep == KeepMode::off || !input || bytes_of(*input) < least_kept_bytes || is_in_job ||
         !call.has_unique_answer())
       return;
-    why_untracked = settings.keep == KeepMode::hash ? "LIFTBLAS_KEEP is hash" : WriteTracker::objection({});
+    why_untracked = why_writes_are_untracked(settings);
     const KeptCosts costs(call, why_untracked == nullptr ? Proof::tracking : Proof::hash);
     const double needed = costs.repeats_that_pay(machine);
     if (std::isfinite(needed))
@@ -79,16 +78,39 @@ struct IfKept {
   }
 };
 
-int explain_route(const Operation& call, const std::string& title, std::array<Index, 3> sizes, const std::string& card,
-                  bool as_json) {
+// A call of ScaLAPACK whose ranks share this host, and gather it on one card.
+class GatheredCosts final : public Costs {
+ public:
+  GatheredCosts(const scalapack::WholeCall& call, Index least_size) : call_(call), least_size_(least_size) {}
+
+  [[nodiscard]] bool has_work() const override { return least_size_ > 0; }
+  [[nodiscard]] bool is_tiny() const override { return least_size_ < scalapack::least_size_to_vote; }
+  [[nodiscard]] double cpu_seconds(const Host& host) const override { return call_.cpu_seconds(host); }
+  [[nodiscard]] std::optional<double> gpu_seconds(const Machine& machine, int cards) const override {
+    return cards == 1 ? call_.seconds_gathered(machine, true) : std::nullopt;
+  }
+
+ private:
+  const scalapack::WholeCall& call_;
+  Index least_size_;
+};
+
+// With `gathered`, it is the routine of ScaLAPACK's whose work `local` does.
+int explain_route(const Operation& local, std::array<Index, 3> sizes, const ExplainOptions& options, bool as_json,
+                  const GatheredCosts* gathered = nullptr) {
+  const Costs& call = gathered != nullptr ? static_cast<const Costs&>(*gathered) : local;
+  const std::string name = gathered != nullptr ? lower_case(options.routine) : std::string(local.name());
+  Line title;
+  local.describe(title << name);
+  if (gathered != nullptr) title << ", with all ranks on this host";
   const Settings settings = load_settings().settings;
   const StoredProfile stored = stored_profile();
   const Profile* const profile = stored.profile ? &*stored.profile : nullptr;
-  const Target target = target_for(card, settings, profile);
+  const Target target = target_for(options.card, settings, profile);
   const bool lacks_gpu = !target.lack.empty();
 
   const Machine machine{describe_this_host(profile), target.rates};
-  const Situation at_first{.mode = settings.gpu, .needs_equal_bits = is_in_mpi_job()};
+  const Situation at_first{.mode = settings.gpu, .needs_equal_bits = gathered != nullptr || is_in_mpi_job()};
   Situation later = at_first;
   later.has_started = true;
   Decision decision = decide(call, machine, later);
@@ -101,14 +123,14 @@ int explain_route(const Operation& call, const std::string& title, std::array<In
   const Index calls_before_start =
       waits_for_start ? static_cast<Index>(start_up_seconds / (decision.cpu_seconds - decision.gpu_seconds)) : 0;
   const double saved = would_gain ? on_cpu - on_gpu : 0;
-  const IfKept if_kept(call, machine, settings);
+  const IfKept if_kept(local, machine, settings, at_first.needs_equal_bits);
 
   if (as_json) {
     const Json estimate = target.known == nullptr ? Json()
                                                   : Json{{"card", target.known->name},
                                                          {"gpu_seconds", on_gpu > 0 ? Json(on_gpu) : Json()},
                                                          {"estimated_seconds_saved", saved}};
-    print_json({{"routine", call.name()},
+    print_json({{"routine", name},
                 {"m", sizes[0]},
                 {"n", sizes[1]},
                 {"k", sizes[2]},
@@ -123,7 +145,7 @@ int explain_route(const Operation& call, const std::string& title, std::array<In
                 {"estimate", estimate}});
     return success;
   }
-  Table rows{{"call", title},
+  Table rows{{"call", std::string(title.text())},
              {"route", route + (means_gpu(decision.reason) && decision.cards > 1
                                     ? ", on " + std::to_string(decision.cards) + " cards"
                                     : "")},
@@ -143,15 +165,27 @@ int explain_route(const Operation& call, const std::string& title, std::array<In
   return success;
 }
 
-int explain_lapack(const lapack::Arguments& arguments, const std::string& card, bool as_json) {
-  const lapack::LapackCall call(arguments);
-  Line title;
-  call.describe(title << call.name());
-  // The first matrix is m by n, and k is any further size.
+// The first matrix is m by n, and k is any further size.
+std::array<Index, 3> three_sizes_of(const lapack::Arguments& arguments) {
   std::vector<Index> sizes = sizes_of(arguments);
   if (!arguments.has_size(lapack::M)) sizes.insert(sizes.begin(), arguments[lapack::N]);
   sizes.resize(3);
-  return explain_route(call, std::string(title.text()), {sizes[0], sizes[1], sizes[2]}, card, as_json);
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
+int explain_scalapack(scalapack::Symbol symbol, const ExplainOptions& options, bool as_json) {
+  const lapack::CpuSide cpu{&cpu_library().blas};
+  const auto explain_whole = [&](const scalapack::WholeCall& call, std::array<Index, 3> sizes, Index least_size) {
+    const GatheredCosts costs(call, least_size);
+    return explain_route(*call.operation(), sizes, options, as_json, &costs);
+  };
+  if (const std::optional<lapack::Symbol> solver = solver_for(symbol)) {
+    const lapack::Arguments shape = make_lapack_call(*solver, options.sizes, options.letters);
+    const std::array<Index, 3> sizes = three_sizes_of(shape);
+    return explain_whole({shape, cpu}, sizes, std::min(sizes[0], sizes[1]));
+  }
+  const Call call = make_call(parse_routine(options.routine.substr(1)), options.sizes, options.letters, options.beta);
+  return explain_whole({call, cpu}, {call.m, call.n, call.k}, std::min({call.m, call.n, call.k}));
 }
 
 // Its sizes and letters are those of the level-3 call without the column.
@@ -166,9 +200,7 @@ int explain_level2(Routine routine, const ExplainOptions& options, bool as_json)
                                               : std::vector<Index>{rows, 1};
   const Level2 call({make_call(routine, sizes, (is_general ? "" : "L") + options.letters, options.beta)},
                     cpu_library().blas);
-  Line title;
-  call.describe(title << name);
-  return explain_route(call, std::string(title.text()), {rows, cols, 0}, options.card, as_json);
+  return explain_route(call, {rows, cols, 0}, options, as_json);
 }
 
 int explain_watched(const std::string& routine, const std::vector<Index>& sizes, bool as_json) {
@@ -213,15 +245,18 @@ int list_routines() {
 }
 
 int explain(const ExplainOptions& options, bool as_json) {
-  if (const std::string routine = lower_case(options.routine); !way_round(routine).empty())
-    return explain_watched(routine, options.sizes, as_json);
-  if (const std::optional<Level2Symbol> symbol = level2_symbol(lower_case(options.routine) + "_"))
+  const std::string routine = lower_case(options.routine);
+  if (!way_round(routine).empty()) return explain_watched(routine, options.sizes, as_json);
+  if (const std::optional<Level2Symbol> symbol = level2_symbol(routine + "_"))
     return explain_level2(symbol->routine, options, as_json);
-  if (const std::optional<lapack::Symbol> symbol = lapack::symbol_named(lower_case(options.routine)))
-    return explain_lapack(make_lapack_call(*symbol, options.sizes, options.letters), options.card, as_json);
+  if (const std::optional<scalapack::Symbol> symbol = scalapack::exported_as(routine + "_"))
+    return explain_scalapack(*symbol, options, as_json);
+  if (const std::optional<lapack::Symbol> symbol = lapack::symbol_named(routine)) {
+    const lapack::Arguments arguments = make_lapack_call(*symbol, options.sizes, options.letters);
+    return explain_route(lapack::LapackCall(arguments), three_sizes_of(arguments), options, as_json);
+  }
   const Call call = make_call(parse_routine(options.routine), options.sizes, options.letters, options.beta);
-  return explain_route(Level3(call, cpu_library().blas), std::string(name_and_sizes(call).text()),
-                       {call.m, call.n, call.k}, options.card, as_json);
+  return explain_route(Level3(call, cpu_library().blas), {call.m, call.n, call.k}, options, as_json);
 }
 
 }  // namespace liftblas::tool

@@ -7,6 +7,7 @@
 #include "fallback/binding/discovery.hpp"
 #include "fallback/supplied/thread_controls.hpp"
 #include "router/hardware.hpp"
+#include "system/write_tracker.hpp"
 #include "tool/commands.hpp"
 #include "workload/linked_blas.hpp"
 
@@ -117,6 +118,10 @@ void choose_devices(const std::string& devices) {
     throw Failure(bad_usage, "there is no device " + devices + "; the devices are " + known + "or all");
   }
   setenv("LIFTBLAS_DEVICES", devices.c_str(), 1);
+}
+
+const char* why_writes_are_untracked(const Settings& settings) {
+  return settings.keep == KeepMode::hash ? "LIFTBLAS_KEEP is hash" : WriteTracker::objection({});
 }
 
 StoredProfile stored_profile() { return load_profile(user_config_file(profile_file)); }

@@ -53,6 +53,9 @@ const CpuLibrary& cpu_library();
 // What the router would be told. `profile` may be null.
 Host describe_this_host(const Profile* profile);
 
+// Null if they would be.
+const char* why_writes_are_untracked(const Settings& settings);
+
 // These throw DeviceError.
 Connection& server();
 

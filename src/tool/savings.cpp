@@ -1,17 +1,20 @@
 #include "tool/savings.hpp"
 
+#include <cmath>
 #include <map>
 #include <utility>
 
-#include "system/cores.hpp"
 #include "tool/cpu_speed.hpp"
 
 namespace liftblas::tool {
 namespace {
 
-// Each takes some tenths of a second, so a routine must have this share of the CPU's time, and that this much in all.
+// A routine is timed if it has this share of the CPU's time, and that is this much in all.
 constexpr double least_share_to_measure = 0.1;
 constexpr double least_seconds_to_measure = 0.05;
+
+// The user waits for it.
+double seconds_for_samples(double at_stake) { return std::clamp(at_stake / 3, 0.2, 2.0); }
 
 // How many times the entry's first call these are worth.
 double multiple_of_first(const Ledger::Entry& entry, const Tally& calls) {
@@ -35,7 +38,7 @@ std::optional<double> seconds_before_keeping(const Ledger::Entry& entry) {
 // Factors on the estimates for the calls that ran on the GPU.
 class CpuCorrections {
  public:
-  explicit CpuCorrections(std::vector<Ledger::Entry> entries) {
+  CpuCorrections(std::vector<Ledger::Entry> entries, double weight) {
     std::erase_if(entries, [](const Ledger::Entry& entry) { return entry.gpu.calls == 0 || entry.cpu_estimate == 0; });
     std::ranges::sort(entries, std::greater(), presumed_cpu_seconds);
     std::map<std::string, double> by_routine;
@@ -44,12 +47,15 @@ class CpuCorrections {
       by_routine[entry.routine.data()] += presumed_cpu_seconds(entry);
       all += presumed_cpu_seconds(entry);
     }
+    const auto workers = static_cast<int>(std::lround(1 / weight));
     // Each routine's costliest shape stands for it, and the mean of the routines for the rest.
     for (const Ledger::Entry& entry : entries) {
       const double seconds = std::exchange(by_routine[entry.routine.data()], 0);
       if (all < least_seconds_to_measure || seconds < least_share_to_measure * all) continue;
       const std::optional<double> own = seconds_before_keeping(entry);
-      const std::optional<double> factor = own ? *own / entry.cpu_estimate : measured_over_estimate(entry);
+      const std::optional<double> factor =
+          own ? *own / entry.cpu_estimate
+              : measured_over_estimate(entry, workers, seconds / all * seconds_for_samples(weight * all));
       if (!factor) continue;
       factors_[entry.routine.data()] = *factor;
       measured += seconds;
@@ -103,16 +109,11 @@ double wall_seconds_in_calls(const Ledger& ledger, Period period) {
   return seconds;
 }
 
-Saving saving_of_this_gpu(const std::vector<Ledger::Entry>& entries, double weight, Period period) {
-  const CpuCorrections corrections(entries);
-  double saved = 0, thread_seconds = 0;
-  for (const Ledger::Entry& entry : entries) {
-    saved += corrections.cpu_seconds(entry) - entry.gpu.seconds;
-    thread_seconds += corrections.cpu_seconds(entry) * entry.blas_threads;
-  }
-  // On the CPU, workers that want more cores than there are would wait for each other.
-  const double least_run = thread_seconds / available_cores(local_rank()).threads;
-  return {std::max(weight * saved, least_run - period.seconds()), corrections.is_measured()};
+Saving saving_of_this_gpu(const std::vector<Ledger::Entry>& entries, double weight) {
+  const CpuCorrections corrections(entries, weight);
+  double saved = 0;
+  for (const Ledger::Entry& entry : entries) saved += corrections.cpu_seconds(entry) - entry.gpu.seconds;
+  return {weight * saved, corrections.is_measured()};
 }
 
 double seconds_saved_by(const KnownCard& card, const std::vector<Ledger::Entry>& entries, double weight, Period period,

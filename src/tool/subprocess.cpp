@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,6 +16,7 @@
 #include "system/clock.hpp"
 #include "system/files.hpp"
 #include "system/text.hpp"
+#include "tool/commands.hpp"
 
 namespace liftblas::tool {
 
@@ -46,6 +48,27 @@ Captured capture(const std::vector<std::string>& command, double seconds) {
   int status = -1;
   captured.has_succeeded = child > 0 && waitpid(child, &status, 0) == child && status == 0;
   return captured;
+}
+
+pid_t start_child() {
+  const pid_t parent = getpid(), child = fork();
+  if (child < 0) throw Failure(found_problem, "cannot start a process");
+  if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)) _exit(found_problem);
+  return child;
+}
+
+Repeater::Repeater(FunctionRef<void()> work) : process_(start_child()) {
+  if (process_ != 0) return;
+  try {
+    for (;;) work();
+  } catch (const std::exception&) {
+    _exit(found_problem);
+  }
+}
+
+Repeater::~Repeater() {
+  kill(process_, SIGKILL);
+  waitpid(process_, nullptr, 0);
 }
 
 int replace_process(const std::vector<std::string>& command) {

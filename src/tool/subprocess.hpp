@@ -1,7 +1,11 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <string>
 #include <vector>
+
+#include "system/function_ref.hpp"
 
 namespace liftblas::tool {
 
@@ -12,6 +16,21 @@ struct Captured {
 
 // It is killed after `seconds`.
 Captured capture(const std::vector<std::string>& command, double seconds = 600);
+
+// As fork, but the child ends with us. Throws Failure.
+pid_t start_child();
+
+// A copy of this process that does some work over and over, while this lives.
+class Repeater {
+ public:
+  explicit Repeater(FunctionRef<void()> work);
+  ~Repeater();
+  Repeater(const Repeater&) = delete;
+  Repeater& operator=(const Repeater&) = delete;
+
+ private:
+  pid_t process_;
+};
 
 // Returns only if the program cannot be run, with a shell's exit status for that.
 int replace_process(const std::vector<std::string>& command);

@@ -25,13 +25,6 @@ sigset_t set_of(int signal) {
   return only;
 }
 
-pid_t start_child() {
-  const pid_t parent = getpid(), child = fork();
-  if (child < 0) throw Failure(found_problem, "cannot start a process");
-  if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)) _exit(found_problem);
-  return child;
-}
-
 // A signal does not tell whether it was sent to the whole job. This idle process of the job does: only then has it
 // got one too.
 class Witness {

@@ -1,6 +1,7 @@
 """The report of `liftblas run --summary`, and the same as a Python object."""
 
 import json
+import os
 import re
 import shutil
 import signal
@@ -164,6 +165,34 @@ def test_the_saving_is_against_this_machines_cpu_whatever_the_router_presumes(ca
     store_profile_of_a_slow_cpu()
     assert routers() > 20 * presumed
     assert plain / 4 < cpu_seconds() < 4 * plain
+
+
+def test_the_saving_of_rs_own_qr_is_measured_too():
+    def of_qr(**variables):
+        code = "invisible(qr(matrix(runif(3e6), 10000)))"
+        done = run(TOOL, "run", "--summary", "--json", "Rscript", "-e", code, **variables)
+        return json.loads(done.stderr)
+
+    on_cpu = of_qr(**NO_GPU)["routines"]["dqrdc2"]["cpu_seconds"]
+    store_profile_of_a_slow_cpu()
+    data = of_qr(**ALWAYS, **ONE_THREAD)
+    assert data["cpu_speed_measured"]
+    assert on_cpu / 4 < data["estimated_seconds_saved"] + data["gpu_seconds"] < 4 * on_cpu
+
+
+def test_the_saving_allows_for_workers_that_would_wait_for_a_core():
+    def cpu_seconds_of_a_worker(workers):
+        code = f"""import multiprocessing
+b = np.tile(a, (3, 3))
+def work(): [b @ b for _ in range(4)]
+for _ in range({workers}): multiprocessing.get_context("fork").Process(target=work).start()"""
+        Path("job.py").write_text(START + code)
+        core = min(os.sched_getaffinity(0))
+        command = ["taskset", "-c", core, TOOL, "run", "--summary", "--json", sys.executable, "job.py"]
+        data = json.loads(run(*command, **ALWAYS, **ONE_THREAD).stderr)
+        return data["estimated_seconds_saved"] + data["gpu_seconds"]
+
+    assert cpu_seconds_of_a_worker(5) > 2 * cpu_seconds_of_a_worker(1)
 
 
 def test_it_stays_right_after_any_number_of_shapes():

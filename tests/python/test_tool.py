@@ -162,6 +162,15 @@ def test_explain_agrees_with_the_library():
     assert tool("explain", "dgemm", 9000, LIFTBLAS_DEVICE_MODULE="/none.so")["reason"] == "no-gpu"
 
 
+def test_explain_knows_scalapack():
+    for name in "pdgemm pztrsm pspotrf pctrtri pdgetrf pdgesv pdsyevd pzheevd pssyevx pdsygvx pzhegvx".split():
+        large, small = (tool("explain", name, order, "--card", "H100") for order in (20000, 500))
+        assert (large["routine"], large["n"], small["reason"]) == (name, 20000, "small")
+    gathered, local = (tool("explain", name, 20000, "--card", "H100") for name in ("pdgemm", "dgemm"))
+    assert gathered["cpu_seconds"] == local["cpu_seconds"] and gathered["gpu_seconds"] > 2 * local["gpu_seconds"]
+    assert tool("explain", "pdgemm", 9000, 9000, 0)["reason"] == "no-work"
+
+
 def test_explain_knows_lapack():
     solve = tool("explain", "dgesv", 8192, LIFTBLAS_GPU="eager")
     assert [solve[key] for key in ("routine", "m", "n", "k", "route")] == ["dgesv", 8192, 8192, 1, "gpu"]

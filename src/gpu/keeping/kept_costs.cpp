@@ -8,6 +8,7 @@ namespace {
 // For each byte that the matrix spans, in small pages: a look at their protection; and arming them, with half the
 // faults of one overwriting, since most matrices are freed instead.
 constexpr double seconds_to_look = 0.9e-12, seconds_to_arm = 1.6e-10;
+constexpr double seconds_to_look_at_huge_pages = 0.1e-12;
 constexpr double least_seconds_of_arming = 15e-3;
 
 double span_of(const HostBlock& matrix) { return to_double(matrix.ld) * to_double(matrix.cols * matrix.element_size); }
@@ -34,6 +35,10 @@ double KeptCosts::repeats_that_pay(const Machine& machine, double more_seconds) 
   const double upload = bytes() / std::min(machine.cards[0].link_rate, copy_rate(machine.host));
   const double arming = proof_ == Proof::hash ? 0 : least_seconds_of_arming + seconds_to_arm * span_of(input_);
   return (upload + hashing_seconds(machine.host) + arming + more_seconds) / (otherwise - *kept);
+}
+
+double KeptCosts::seconds_spared_by_huge_pages() const {
+  return (seconds_to_look - seconds_to_look_at_huge_pages) * span_of(input_);
 }
 
 }  // namespace liftblas

@@ -19,6 +19,8 @@ class KeptCosts final : public Costs {
   // How often the input must have come back for the savings to pay for keeping it; infinite if there are none.
   // `more_seconds` add to the price.
   [[nodiscard]] double repeats_that_pay(const Machine& machine, double more_seconds = 0) const;
+  // What a call is faster than gpu_seconds() says, where a tracked input is in huge pages. No route may depend on that.
+  [[nodiscard]] double seconds_spared_by_huge_pages() const;
 
  private:
   [[nodiscard]] double bytes() const;
