@@ -20,7 +20,7 @@
 namespace liftblas::tool {
 namespace {
 
-constexpr double most_sample_elements = 1 << 26;
+constexpr double most_sample_elements = 1 << 25;
 // A thin call must stay as thin.
 constexpr Index least_cut_size = 248;
 
@@ -134,7 +134,7 @@ void set_threads(int threads) {
 
 }  // namespace
 
-std::optional<double> measured_over_estimate(const Ledger::Entry& entry, int workers, double seconds) try {
+std::optional<double> measured_over_estimate(const Ledger::Entry& entry, double workers, double seconds) try {
   // The guest may be in this process too, or the provider under the CPU's LAPACK.
   unsetenv(ledger_variable);
   setenv("LIFTBLAS_GPU", "off", 1);
@@ -145,8 +145,11 @@ std::optional<double> measured_over_estimate(const Ledger::Entry& entry, int wor
   const Host host = describe_this_host(stored.profile ? &*stored.profile : nullptr);
   if (host.is_tuned_blas != entry.is_tuned_blas) return {};
   // Workers that want more cores than there are share them, at best without loss.
-  const int cores = available_cores(local_rank()).threads, at_once = std::min(workers, cores);
-  set_threads(std::min(entry.blas_threads, cores / at_once));
+  const int cores = available_cores(local_rank()).threads;
+  const int at_once = std::min(static_cast<int>(std::lround(workers)), cores);
+  const int threads = std::min(entry.blas_threads, cores / at_once);
+  const double crowding = workers * entry.blas_threads > cores ? workers * threads / cores : 1;
+  set_threads(threads);
   const SizesAndLetters shape(entry.shape.data());
   const std::optional<lapack::Symbol> symbol = lapack::symbol_named(entry.routine.data());
   const auto ratio_for = [&](const Trial& trial) -> std::optional<double> {
@@ -156,7 +159,7 @@ std::optional<double> measured_over_estimate(const Ledger::Entry& entry, int wor
   // A small sample is a poor witness, since it fits the cache. It only tells how large a one there is time for.
   const std::optional<double> rough = ratio_for({seconds / 8, seconds / 32, at_once});
   const std::optional<double> ratio = rough ? ratio_for({seconds, seconds / *rough, at_once}) : rough;
-  return ratio ? std::optional(*ratio * workers / at_once) : ratio;
+  return ratio ? std::optional(*ratio * crowding) : ratio;
 } catch (const std::exception&) {
   // The report then says that the CPU's speed is presumed.
   return {};

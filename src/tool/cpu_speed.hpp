@@ -9,6 +9,6 @@ namespace liftblas::tool {
 
 // The time of the entry's call, cut down to about `seconds`, over the estimate for that, with so many workers making it
 // side by side. None if there is no CPU library like the program's to time.
-std::optional<double> measured_over_estimate(const Ledger::Entry& entry, int workers, double seconds);
+std::optional<double> measured_over_estimate(const Ledger::Entry& entry, double workers, double seconds);
 
 }  // namespace liftblas::tool

@@ -1,6 +1,5 @@
 #include "tool/savings.hpp"
 
-#include <cmath>
 #include <map>
 #include <utility>
 
@@ -47,7 +46,6 @@ class CpuCorrections {
       by_routine[entry.routine.data()] += presumed_cpu_seconds(entry);
       all += presumed_cpu_seconds(entry);
     }
-    const auto workers = static_cast<int>(std::lround(1 / weight));
     // Each routine's costliest shape stands for it, and the mean of the routines for the rest.
     for (const Ledger::Entry& entry : entries) {
       const double seconds = std::exchange(by_routine[entry.routine.data()], 0);
@@ -55,7 +53,7 @@ class CpuCorrections {
       const std::optional<double> own = seconds_before_keeping(entry);
       const std::optional<double> factor =
           own ? *own / entry.cpu_estimate
-              : measured_over_estimate(entry, workers, seconds / all * seconds_for_samples(weight * all));
+              : measured_over_estimate(entry, 1 / weight, seconds / all * seconds_for_samples(weight * all));
       if (!factor) continue;
       factors_[entry.routine.data()] = *factor;
       measured += seconds;
