@@ -8,13 +8,12 @@
 
 #include "gpu/keeping/kept_costs.hpp"
 #include "system/files.hpp"
+#include "system/loaded_objects.hpp"
 #include "system/signal_block.hpp"
 #include "system/text.hpp"
 
 namespace liftblas {
 namespace {
-
-using Scope = Ledger::Scope;
 
 // Such a call takes so long that entering it does not show.
 constexpr double least_flops_of_a_shape = 4e6;
@@ -36,7 +35,7 @@ void store(Value& shared, Value value) {
   std::atomic_ref(shared).store(value, std::memory_order_relaxed);
 }
 
-void set_shape(Ledger::Entry& entry, Scope scope, std::string_view shape) {
+void set_shape(Ledger::Entry& entry, Ledger::Scope scope, std::string_view shape) {
   entry.scope = scope;
   shape.copy(entry.shape.data(), entry.shape.size() - 1);
 }
@@ -44,8 +43,7 @@ void set_shape(Ledger::Entry& entry, Scope scope, std::string_view shape) {
 void estimate(Ledger::Entry& entry, const Operation& operation, const Host& host) {
   entry.flops = operation.flops();
   entry.cpu_estimate = operation.has_work() ? operation.cpu_seconds(host) : 0;
-  entry.blas_threads = host.blas_threads;
-  entry.is_tuned_blas = host.is_tuned_blas;
+  entry.host = host;
   if (entry.is_held_back || operation.objection()) return;
   const std::optional<HostBlock> input = operation.largest_input();
   for (std::size_t index = 0; index < known_cards.size(); ++index) {
@@ -124,7 +122,7 @@ void CallRecorder::note_gpu(const Gpu& gpu) {
 Ledger::Entry* CallRecorder::entry_for(const Operation& operation, const Host& host, bool is_held_back) {
   Line shape;
   operation.describe(shape);
-  const auto find = [&](Scope scope, Line variant, bool may_add) {
+  const auto find = [&](Ledger::Scope scope, Line variant, bool may_add) {
     const auto fill = [&](Ledger::Entry& entry) {
       add_atomically(ledger_.shape_count, 1);
       entry.is_held_back = is_held_back;
@@ -134,10 +132,12 @@ Ledger::Entry* CallRecorder::entry_for(const Operation& operation, const Host& h
     variant << ' ' << host.blas_threads << (is_held_back ? " held back" : "");
     return row_in(ledger_.by_shape, operation.name(), variant.text(), fill, may_add);
   };
-  if (Ledger::Entry* const entry = find(Scope::one_shape, shape, load(ledger_.shape_count) < most_shapes)) return entry;
+  if (Ledger::Entry* const entry = find(Ledger::Scope::one_shape, shape, load(ledger_.shape_count) < most_shapes))
+    return entry;
   // Calls with about the same work and time on the CPU also fare alike on a card.
   const double seconds = operation.has_work() ? operation.cpu_seconds(host) : 0;
-  return find(Scope::similar_shapes, Line() << magnitude_of(operation.flops()) << ' ' << magnitude_of(seconds), true);
+  return find(Ledger::Scope::similar_shapes, Line() << magnitude_of(operation.flops()) << ' ' << magnitude_of(seconds),
+              true);
 }
 
 void CallRecorder::begin(OpenCall& call, const Operation& operation, const Host& host, liftblas_gpu_mode mode,
@@ -176,6 +176,23 @@ void CallRecorder::end(const OpenCall& call, const Operation& operation, const D
     std::string_view(keeping.why_untracked).copy(ledger_.why_untracked.data(), ledger_.why_untracked.size() - 1);
 }
 
+void CallRecorder::note_cpu_side(Ledger::Entry& entry, const CpuBlas& blas, const void* function) {
+  if (function == nullptr || load(entry.gpu.calls) > 0) return;
+  const SignalBlock signal_block;
+  entry.on_cpu = code_at(function);
+  entry.blas = code_at(blas.entries[index_of(Family::gemm, Type::d)]);
+  entry.is_ilp64 = blas.is_ilp64;
+}
+
+Ledger::Code CallRecorder::code_at(const void* function) {
+  const std::optional<LoadedObject> object = object_holding(function);
+  if (!object) return {};
+  const std::string_view path = object->path();
+  const auto fill = [&](Ledger::File& file) { path.copy(file.path.data(), file.path.size() - 1); };
+  const Ledger::File* const file = row_in(ledger_.files, std::hash<std::string_view>()(path), fill);
+  return {file == nullptr ? 0 : file->key, object->offset_of(function)};
+}
+
 void CallRecorder::time_watched(std::string_view routine, std::string_view shape, FunctionRef<void()> call) {
   OpenCall open;
   if (const QuietArithmetic arithmetic; !is_inside_a_call(open)) {
@@ -185,7 +202,7 @@ void CallRecorder::time_watched(std::string_view routine, std::string_view shape
     };
     const auto fill_with_shape = [&](Ledger::Entry& entry) {
       add_atomically(ledger_.shape_count, 1);
-      set_shape(entry, Scope::one_shape, shape);
+      set_shape(entry, Ledger::Scope::one_shape, shape);
       fill(entry);
     };
     const bool may_add = load(ledger_.shape_count) < most_shapes_for_watched;

@@ -5,6 +5,7 @@
 
 #include <atomic>
 
+#include "blas/cpu_blas.hpp"
 #include "core/ledger.hpp"
 #include "gpu/gpu.hpp"
 
@@ -32,6 +33,8 @@ class CallRecorder {
   // `is_held_back` as in the ledger.
   void begin(OpenCall& call, const Operation& operation, const Host& host, liftblas_gpu_mode mode, bool is_held_back);
   void end(const OpenCall& call, const Operation& operation, const Decision& decision);
+  // For a call that the GPU took. `function` is the Fortran routine that the CPU would have run, or null.
+  void note_cpu_side(Ledger::Entry& entry, const CpuBlas& blas, const void* function);
 
   // Makes a call of a routine that is never offloaded. `shape` may be empty.
   void time_watched(std::string_view routine, std::string_view shape, FunctionRef<void()> call);
@@ -40,6 +43,7 @@ class CallRecorder {
   explicit CallRecorder(Ledger& ledger) : ledger_(ledger) {}
 
   Ledger::Entry* entry_for(const Operation& operation, const Host& host, bool is_held_back);
+  Ledger::Code code_at(const void* function);
   void start_clock(OpenCall& call) const;
   // Enters the call, and returns its seconds.
   double stop_clock(const OpenCall& call, std::string_view routine, bool took_gpu, double flops) const;

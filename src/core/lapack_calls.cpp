@@ -76,7 +76,7 @@ void* time_watched(void* function, const Arguments& call, const void* caller) {
     return binding.function;
   with_routine(call, [&](const lapack::Routine& routine) {
     bool is_done_by_cpu = false;
-    runtime->serve(*operation, *binding.blas, frame.return_address, [&](const Decision& decision) {
+    runtime->serve(*operation, *binding.blas, binding.function, frame.return_address, [&](const Decision& decision) {
       is_done_by_cpu = true;
       const auto cpu_lapack = [&] {
         lapack_nesting.run(first_matrix, &frame, [&] { Words(call.addresses()).call(binding.function); });

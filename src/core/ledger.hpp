@@ -14,6 +14,18 @@ struct Ledger {
   // Which calls of its routine an entry stands for.
   enum class Scope : std::uint8_t { any_shape, one_shape, similar_shapes };
 
+  // A library of the program's.
+  struct File {
+    std::uint64_t key;
+    std::array<char, 1024> path;
+  };
+
+  // Where a function lies, so that another process can call it.
+  struct Code {
+    std::uint64_t file;  // its key; 0 if it is not known
+    std::uint64_t offset;
+  };
+
   struct Entry : RoutineTally {
     Scope scope;
     bool is_watched;
@@ -29,13 +41,17 @@ struct Ledger {
     std::array<char, 72> shape;  // as in the log
     double flops;
     double cpu_estimate;
-    std::int32_t blas_threads;
-    bool is_tuned_blas;
+    Host host;
     // 0 where it would stay on the CPU.
     std::array<float, known_cards.size()> seconds_on_known_cards;
     // Likewise with its largest input kept: by its hash, and by tracking. And the calls whose route counted on that.
     std::array<std::array<float, known_cards.size()>, 2> seconds_if_kept;
     std::array<std::int64_t, 2> counted_on;
+
+    // Once a call has run on the GPU: what it would have run on the CPU, and that library's dgemm.
+    Code on_cpu;
+    Code blas;
+    bool is_ilp64;
   };
 
   // The calls of one thread, and then of the thread that takes its place.
@@ -66,6 +82,7 @@ struct Ledger {
   std::array<char, 512> gpu_text;  // the card, or why there is none
   std::array<Tally, reason_count> by_reason;
   std::array<Track, 1024> tracks;
+  std::array<File, 32> files;
   std::uint32_t shape_count;
   // Hash tables. A call that is small, or finds no room for its shape, counts under its routine.
   std::array<Entry, 4096> by_shape;

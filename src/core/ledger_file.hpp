@@ -17,11 +17,11 @@
 namespace liftblas {
 
 inline constexpr const char* ledger_variable = "LIFTBLAS_LEDGER";
-inline constexpr off_t ledger_bytes = 9 << 19;
+inline constexpr off_t ledger_bytes = 5 << 20;
 
 using LedgerSignature = std::array<char, 24>;
 // The number changes with the layout.
-inline constexpr LedgerSignature ledger_signature{"liftblas ledger 3"};
+inline constexpr LedgerSignature ledger_signature{"liftblas ledger 4"};
 
 struct LedgerHead {
   LedgerSignature signature = ledger_signature;

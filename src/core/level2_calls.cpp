@@ -110,7 +110,7 @@ class Level2Reader {
     return binding.function;
   // A LAPACK changes its matrix between its calls, and no route of an MPI job counts on what is kept.
   if (is_in_lapack(frame.return_address) || runtime->has_other_ranks()) return binding.function;
-  runtime->serve(operation, *binding.blas, frame.return_address, [&](const Decision& /*decision*/) {
+  runtime->serve(operation, *binding.blas, nullptr, frame.return_address, [&](const Decision& /*decision*/) {
     level2_nesting.run(call->y.data, &frame, [&] { Words(frame, reader.words()).call(binding.function); });
   });
   return finished();

@@ -65,8 +65,10 @@ constexpr Signature signature_of(Request (* /*reader*/)(Arguments...)) {
       is_unchanged ? void(Words(frame, words).call(binding.function)) : run_on_cpu(*binding.blas, call);
     });
   };
+  const CpuBlas& blas = *binding.blas;
   runtime == nullptr ? on_cpu({})
-                     : runtime->serve(Level3(call, *binding.blas), *binding.blas, frame.return_address, on_cpu);
+                     : runtime->serve(Level3(call, blas), blas, blas.entries[index_of(call.family, call.type)],
+                                      frame.return_address, on_cpu);
   return finished();
 }
 

@@ -129,7 +129,7 @@ void Runtime::apply_mode() const {
                      (recorder == nullptr || !recorder->ledger().head.counts_small_calls);
 }
 
-void Runtime::serve(const Operation& operation, const CpuTraits& cpu, const void* caller,
+void Runtime::serve(const Operation& operation, const CpuBlas& cpu, const void* cpu_function, const void* caller,
                     FunctionRef<void(const Decision&)> on_cpu, std::optional<FunctionRef<decltype(offload)>> own_way) {
   // It is part of the call that is on the GPU.
   if (gpu().is_in_host_step()) return on_cpu({Reason::busy});
@@ -163,6 +163,7 @@ void Runtime::serve(const Operation& operation, const CpuTraits& cpu, const void
   if (decision.reason == Reason::no_gpu && settings_.requires_gpu) insist_on_gpu();
   if (call.entry != nullptr) {
     recorder->note_gpu(gpu());
+    if (means_gpu(decision.reason)) recorder->note_cpu_side(*call.entry, cpu, cpu_function);
     recorder->end(call, operation, decision);
   }
   const double seconds = started == 0 ? 0 : std::max(now() - started, 1e-9);

@@ -18,9 +18,10 @@ class Runtime {
   static void start_server_ahead();
   static void after_fork_in_child();
 
-  // Completes a call on one side or the other, and counts and logs it. `cpu` describes what `on_cpu` calls.
+  // Completes a call on one side or the other, and counts and logs it. `on_cpu` calls `cpu`, and `cpu_function` is that
+  // routine under its Fortran name, or null.
   // `own_way` takes the place of offload().
-  void serve(const Operation& operation, const CpuTraits& cpu, const void* caller,
+  void serve(const Operation& operation, const CpuBlas& cpu, const void* cpu_function, const void* caller,
              FunctionRef<void(const Decision&)> on_cpu, std::optional<FunctionRef<decltype(offload)>> own_way = {});
   // False while every call is to be logged or offloaded. Otherwise tiny ones go to the CPU unannounced.
   static inline std::atomic<bool> skips_tiny_calls{false};

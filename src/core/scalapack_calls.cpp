@@ -42,7 +42,7 @@ std::atomic<const BoundScalapack*> bound_scalapack;
     operation.emplace(call, grid, cpu, runtime.settings(), runtime.gpu().options().place);
   }
   runtime.serve(
-      *operation, bound.blas != nullptr ? CpuTraits(*bound.blas) : CpuTraits{}, frame.return_address,
+      *operation, bound.blas != nullptr ? *bound.blas : CpuBlas{}, nullptr, frame.return_address,
       [&](const Decision& /*decision*/) { original(call); },
       [&](Gpu& gpu, const Operation& /*operation*/, const Host& host, Situation situation, Decision& decision) {
         return operation->offload(gpu, host, situation, decision, original);

@@ -6,8 +6,8 @@
 
 namespace liftblas::lapack {
 
-Sample::Sample(const Arguments& shape, Contents contents, std::uint64_t seed, ForEach for_each)
-    : OwnCall(shape), contents_(contents), seed_(seed) {
+Sample::Sample(const Arguments& shape, Contents contents, std::uint64_t seed, ForEach for_each, bool is_ilp64)
+    : OwnCall(shape, is_ilp64), contents_(contents), seed_(seed) {
   fill(for_each);
 }
 
@@ -89,7 +89,7 @@ void Sample::fill_vector(const Parameter& parameter) const {
       const Index value = parameter.name == IPIV           ? pivot_at(i, vector.rows)
                           : arguments().symbol().is_of_r() ? i + 1
                                                            : Index{is_scrambled && i % 7 == 4};
-      *reinterpret_cast<std::int32_t*>(vector.at(i, 0)) = static_cast<std::int32_t>(value);
+      std::memcpy(vector.at(i, 0), &value, static_cast<std::size_t>(vector.element_size));
       continue;
     }
     double squares = 1;

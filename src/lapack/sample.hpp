@@ -21,7 +21,7 @@ enum class Contents : std::uint8_t {
 class Sample : public OwnCall {
  public:
   explicit Sample(const Arguments& shape, Contents contents = Contents::definite, std::uint64_t seed = 0,
-                  ForEach for_each = on_this_thread);
+                  ForEach for_each = on_this_thread, bool is_ilp64 = false);
 
   // Gives the inputs their first values again.
   void fill(ForEach for_each = on_this_thread) const;

@@ -33,6 +33,9 @@ class LoadedObject {
   [[nodiscard]] const char* path() const { return path_; }
   [[nodiscard]] std::string_view soname() const { return soname_; }
   [[nodiscard]] bool holds(const void* address) const { return segment_holding(address, PT_LOAD) != nullptr; }
+  [[nodiscard]] std::uintptr_t offset_of(const void* address) const {
+    return reinterpret_cast<std::uintptr_t>(address) - base_;
+  }
   bool operator==(const LoadedObject& other) const { return dynamic_ == other.dynamic_; }
 
   [[nodiscard]] bool defines(const char* name) const { return symbol_named(name) != nullptr; }

@@ -1,16 +1,16 @@
 #include "tool/cpu_speed.hpp"
 
+#include <dlfcn.h>
+#include <link.h>
+
 #include <cmath>
 #include <list>
 
 #include "blas/level3.hpp"
-#include "fallback/binding/discovery.hpp"
-#include "lapack/reflectors.hpp"
+#include "lapack/operation.hpp"
 #include "lapack/sample.hpp"
-#include "system/clock.hpp"
 #include "system/cores.hpp"
 #include "system/text.hpp"
-#include "tool/installation.hpp"
 #include "tool/subprocess.hpp"
 #include "workload/call_text.hpp"
 #include "workload/lapack_library.hpp"
@@ -70,99 +70,100 @@ double median_of(FunctionRef<double()> time, const Trial& trial) {
   return times[(times.size() - 1) / 2];
 }
 
-double ratio_for_level3(Routine routine, SizesAndLetters shape, const Host& host, const Trial& trial) {
+double ratio_for_level3(const Ledger::Entry& entry, void* function, const Trial& trial) {
+  const Routine routine = parse_routine(entry.routine.data());
+  SizesAndLetters shape(entry.shape.data());
   if (has_side(routine.family)) shape.sizes.pop_back();
   if (writes_triangle(routine.family)) shape.sizes.erase(shape.sizes.begin());
-  const CpuBlas& blas = cpu_library().blas;
+  CpuBlas blas;
+  blas.is_ilp64 = entry.is_ilp64;
+  blas.entries[index_of(routine.family, routine.type)] = function;
   const auto call = [&] { return make_call(routine, shape.sizes, shape.letters); };
-  const auto estimate = [&] { return Level3(call(), blas).cpu_seconds(host); };
+  const auto estimate = [&] { return Level3(call(), blas).cpu_seconds(entry.host); };
   shape.cut_down(estimate, trial);
   Workload workload(blas);
   const Call& sample = workload.set(call());
   return median_of([&] { return time_call(blas, sample); }, trial) / estimate();
 }
 
-// No CPU LAPACK has R's own QR. It reflects one column at a time, by an inner product and an update.
-std::optional<double> ratio_for_rs_qr(const lapack::LapackCall& call, Extent extent, const Host& host,
-                                      const Trial& trial) {
-  using Dot = double(const int*, const double*, const int*, const double*, const int*);
-  using Axpy = void(const int*, const double*, const double*, const int*, double*, const int*);
-  const auto dot = reinterpret_cast<Dot*>(cpu_library().find("ddot_"));
-  const auto axpy = reinterpret_cast<Axpy*>(cpu_library().find("daxpy_"));
-  if (dot == nullptr || axpy == nullptr) return {};
-  const int rows = static_cast<int>(extent.rows), step = 1;
-  const Index cols = std::clamp<Index>(static_cast<Index>(most_sample_elements) / rows / trial.workers, 1, extent.cols);
-  const std::vector<double> reflector(rows, 1 / std::sqrt(rows));
-  std::vector<double> matrix(rows * cols, 1);
-  const auto time = [&] {
-    const double start = now();
-    for (Index col = 0; col < cols; ++col) {
-      const double weight = -2 * dot(&rows, reflector.data(), &step, &matrix[col * rows], &step);
-      axpy(&rows, &weight, reflector.data(), &step, &matrix[col * rows], &step);
-    }
-    return now() - start;
-  };
-  return median_of(time, trial) * lapack::factoring_qr(rows, to_double(extent.cols)).flops /
-         (4 * to_double(rows * cols)) / call.cpu_seconds(host);
+// Half of the eigenvalues of noise, since reordering a Schur form takes its time too.
+template <class Real>
+Index is_stable(const Real* value) {
+  return *value < 0 ? 1 : 0;
 }
 
-std::optional<double> ratio_for_lapack(lapack::Symbol symbol, SizesAndLetters shape, const Host& host,
-                                       const Trial& trial) {
+lapack::Arguments selecting_stable_values(const lapack::Arguments& call, bool is_ilp64) {
+  std::array<void*, lapack::most_arguments> addresses{};
+  std::ranges::copy(call.addresses(), addresses.begin());
+  call.symbol().for_each_parameter([&](const lapack::Parameter& parameter, std::size_t place) {
+    if (parameter.kind != lapack::Kind::function) return;
+    addresses[place] =
+        is_single(call.type) ? reinterpret_cast<void*>(is_stable<float>) : reinterpret_cast<void*>(is_stable<double>);
+  });
+  return {call.symbol(), is_ilp64, addresses};
+}
+
+double ratio_for_lapack(lapack::Symbol symbol, const Ledger::Entry& entry, void* function, const Trial& trial) {
+  SizesAndLetters shape(entry.shape.data());
   const auto call = [&] { return make_lapack_call(symbol, shape.sizes, shape.letters); };
-  if (symbol.is_of_r())
-    return ratio_for_rs_qr(lapack::LapackCall(call()), {shape.sizes[0], shape.sizes[1]}, host, trial);
-  const Settings settings = load_settings().settings;
-  static const Discovery found = discover_cpu_lapack(settings.cpu_lapack, settings.cpu_blas, false);
-  void* const function = found.library ? found.library->find((std::string(symbol.name()) + "_").c_str()) : nullptr;
-  if (function == nullptr) return {};
-  const auto estimate = [&] { return lapack::LapackCall(call()).cpu_seconds(host); };
+  const auto estimate = [&] { return lapack::LapackCall(call()).cpu_seconds(entry.host); };
   shape.cut_down(estimate, trial);
   // The time of an iteration depends on the spectrum, and noise has a usual one.
   const bool iterates = !lapack::LapackCall(call()).has_unique_answer();
-  const lapack::Sample sample(call(), iterates ? lapack::Contents::general : lapack::Contents::scrambled);
+  const lapack::Sample sample(call(), iterates ? lapack::Contents::general : lapack::Contents::scrambled, 0,
+                              on_this_thread, entry.is_ilp64);
+  const lapack::Arguments arguments = selecting_stable_values(sample.arguments(), entry.is_ilp64);
   const auto time = [&] {
     sample.fill();
-    return time_lapack(function, sample.arguments());
+    return time_lapack(function, arguments);
   };
   return median_of(time, trial) / estimate();
 }
 
-void set_threads(int threads) {
-  if (void* const function = cpu_library().find("openblas_set_num_threads"))
-    reinterpret_cast<void (*)(int)>(function)(threads);
+// Null unless the file still has a function of that name there.
+void* load_function(const Ledger& ledger, Ledger::Code code, std::string_view name) {
+  const auto* const file = std::ranges::find(ledger.files, code.file, &Ledger::File::key);
+  void* const library =
+      code.file == 0 || file == ledger.files.end() ? nullptr : dlopen(file->path.data(), RTLD_LAZY | RTLD_GLOBAL);
+  link_map* map = nullptr;
+  if (library == nullptr || dlinfo(library, RTLD_DI_LINKMAP, &map) != 0) return nullptr;
+  void* const function = std::bit_cast<void*>(map->l_addr + code.offset);
+  Dl_info info{};
+  const bool is_symbol = dladdr(function, &info) != 0 && info.dli_saddr == function;
+  return is_symbol && lower_case(info.dli_sname).find(name) != std::string::npos ? function : nullptr;
+}
+
+std::optional<double> measure(const Ledger& ledger, const Ledger::Entry& entry, double workers, double seconds) {
+  // The guest may be in this process too, or the provider under the CPU's LAPACK.
+  unsetenv(ledger_variable);
+  for (const char* const setting : {"LIFTBLAS_GPU", "LIFTBLAS_LOG", "LIFTBLAS_REQUIRE_GPU"}) setenv(setting, "off", 1);
+  // Workers that want more cores than there are share them, at best without loss.
+  const int cores = available_cores(local_rank()).threads;
+  const int at_once = std::min(static_cast<int>(std::lround(workers)), cores);
+  const int threads = std::min(entry.host.blas_threads, cores / at_once);
+  const double crowding = workers * entry.host.blas_threads > cores ? workers * threads / cores : 1;
+  for (const std::string library : {"OPENBLAS", "MKL", "BLIS", "OMP"})
+    setenv((library + "_NUM_THREADS").c_str(), std::to_string(threads).c_str(), 1);
+  // The BLAS comes first, so that the LAPACK binds to it.
+  load_function(ledger, entry.blas, "dgemm");
+  void* const function = load_function(ledger, entry.on_cpu, entry.routine.data());
+  if (function == nullptr) return {};
+  const std::optional<lapack::Symbol> symbol = lapack::symbol_named(entry.routine.data());
+  const auto ratio_for = [&](const Trial& trial) {
+    return symbol ? ratio_for_lapack(*symbol, entry, function, trial) : ratio_for_level3(entry, function, trial);
+  };
+  // A small sample is a poor witness, since it fits the cache. It only tells how large a one there is time for.
+  const double rough = ratio_for({seconds / 8, seconds / 32, at_once});
+  return crowding * ratio_for({seconds, seconds / rough, at_once});
 }
 
 }  // namespace
 
-std::optional<double> measured_over_estimate(const Ledger::Entry& entry, double workers, double seconds) try {
-  // The guest may be in this process too, or the provider under the CPU's LAPACK.
-  unsetenv(ledger_variable);
-  setenv("LIFTBLAS_GPU", "off", 1);
-  setenv("LIFTBLAS_LOG", "off", 1);
-  setenv("LIFTBLAS_REQUIRE_GPU", "off", 1);
-  set_threads(entry.blas_threads);
-  const StoredProfile stored = stored_profile();
-  const Host host = describe_this_host(stored.profile ? &*stored.profile : nullptr);
-  if (host.is_tuned_blas != entry.is_tuned_blas) return {};
-  // Workers that want more cores than there are share them, at best without loss.
-  const int cores = available_cores(local_rank()).threads;
-  const int at_once = std::min(static_cast<int>(std::lround(workers)), cores);
-  const int threads = std::min(entry.blas_threads, cores / at_once);
-  const double crowding = workers * entry.blas_threads > cores ? workers * threads / cores : 1;
-  set_threads(threads);
-  const SizesAndLetters shape(entry.shape.data());
-  const std::optional<lapack::Symbol> symbol = lapack::symbol_named(entry.routine.data());
-  const auto ratio_for = [&](const Trial& trial) -> std::optional<double> {
-    return symbol ? ratio_for_lapack(*symbol, shape, host, trial)
-                  : ratio_for_level3(parse_routine(entry.routine.data()), shape, host, trial);
-  };
-  // A small sample is a poor witness, since it fits the cache. It only tells how large a one there is time for.
-  const std::optional<double> rough = ratio_for({seconds / 8, seconds / 32, at_once});
-  const std::optional<double> ratio = rough ? ratio_for({seconds, seconds / *rough, at_once}) : rough;
-  return ratio ? std::optional(*ratio * crowding) : ratio;
-} catch (const std::exception&) {
-  // The report then says that the CPU's speed is presumed.
-  return {};
+std::optional<double> measured_over_estimate(const Ledger& ledger, const Ledger::Entry& entry, double workers,
+                                             double seconds) {
+  constexpr unsigned most_seconds = 20;
+  // Whatever that library does, the report and the program's exit status must survive it.
+  return computed_in_child([&] { return measure(ledger, entry, workers, seconds); }, most_seconds);
 }
 
 }  // namespace liftblas::tool

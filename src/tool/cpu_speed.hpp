@@ -1,4 +1,4 @@
-// The router's estimates for the CPU are of a presumed one. A report corrects them by timing this machine's.
+// The router's estimates for the CPU are of a presumed one. A report corrects them by timing the program's own library.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,8 @@
 namespace liftblas::tool {
 
 // The time of the entry's call, cut down to about `seconds`, over the estimate for that, with so many workers making it
-// side by side. None if there is no CPU library like the program's to time.
-std::optional<double> measured_over_estimate(const Ledger::Entry& entry, double workers, double seconds);
+// side by side. None if its library cannot be loaded, or fails.
+std::optional<double> measured_over_estimate(const Ledger& ledger, const Ledger::Entry& entry, double workers,
+                                             double seconds);
 
 }  // namespace liftblas::tool

@@ -104,7 +104,7 @@ Report make_report(const Ledger& ledger, const std::string& subject, Period peri
         std::clamp(wall_seconds_in_calls(ledger, period) / in_calls, 1.0 / to_double(std::ssize(ledger.tracks)), 1.0);
   report.gpu_seconds *= weight;
   report.cpu_seconds *= weight;
-  report.saving = saving_of_this_gpu(entries, weight);
+  report.saving = saving_of_this_gpu(ledger, entries, weight);
   if (card == nullptr && ledger.by_reason[static_cast<std::size_t>(Reason::no_gpu)].calls > 0)
     card = card_named(default_card);
   if (card != nullptr)

@@ -37,7 +37,7 @@ std::optional<double> seconds_before_keeping(const Ledger::Entry& entry) {
 // Factors on the estimates for the calls that ran on the GPU.
 class CpuCorrections {
  public:
-  CpuCorrections(std::vector<Ledger::Entry> entries, double weight) {
+  CpuCorrections(const Ledger& ledger, std::vector<Ledger::Entry> entries, double weight) {
     std::erase_if(entries, [](const Ledger::Entry& entry) { return entry.gpu.calls == 0 || entry.cpu_estimate == 0; });
     std::ranges::sort(entries, std::greater(), presumed_cpu_seconds);
     std::map<std::string, double> by_routine;
@@ -53,7 +53,7 @@ class CpuCorrections {
       const std::optional<double> own = seconds_before_keeping(entry);
       const std::optional<double> factor =
           own ? *own / entry.cpu_estimate
-              : measured_over_estimate(entry, 1 / weight, seconds / all * seconds_for_samples(weight * all));
+              : measured_over_estimate(ledger, entry, 1 / weight, seconds / all * seconds_for_samples(weight * all));
       if (!factor) continue;
       factors_[entry.routine.data()] = *factor;
       measured += seconds;
@@ -107,8 +107,8 @@ double wall_seconds_in_calls(const Ledger& ledger, Period period) {
   return seconds;
 }
 
-Saving saving_of_this_gpu(const std::vector<Ledger::Entry>& entries, double weight) {
-  const CpuCorrections corrections(entries, weight);
+Saving saving_of_this_gpu(const Ledger& ledger, const std::vector<Ledger::Entry>& entries, double weight) {
+  const CpuCorrections corrections(ledger, entries, weight);
   double saved = 0;
   for (const Ledger::Entry& entry : entries) saved += corrections.cpu_seconds(entry) - entry.gpu.seconds;
   return {weight * saved, corrections.is_measured()};

@@ -24,7 +24,7 @@ struct Saving {
 };
 
 // What the calls that ran on the GPU have saved. `weight` is the wall time of a second of calls.
-Saving saving_of_this_gpu(const std::vector<Ledger::Entry>& entries, double weight);
+Saving saving_of_this_gpu(const Ledger& ledger, const std::vector<Ledger::Entry>& entries, double weight);
 
 // Against the run as it was. `launched` is when the server would have been started ahead.
 double seconds_saved_by(const KnownCard& card, const std::vector<Ledger::Entry>& entries, double weight, Period period,

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -55,6 +56,33 @@ pid_t start_child() {
   if (child < 0) throw Failure(found_problem, "cannot start a process");
   if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)) _exit(found_problem);
   return child;
+}
+
+std::optional<double> computed_in_child(FunctionRef<std::optional<double>()> compute, unsigned most_seconds) {
+  void* const shared =
+      mmap(nullptr, sizeof(std::optional<double>), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED) return {};
+  auto* const answer = new (shared) std::optional<double>;
+  const pid_t parent = getpid();
+  try {
+    if (const pid_t child = start_child(); child != 0) {
+      waitpid(child, nullptr, 0);
+    } else {
+      for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), stream);
+      prctl(PR_SET_DUMPABLE, 0);
+      const sigset_t none{};
+      sigprocmask(SIG_SETMASK, &none, nullptr);
+      std::signal(SIGALRM, SIG_DFL);
+      alarm(most_seconds);
+      *answer = compute();
+    }
+  } catch (const std::exception&) {
+    answer->reset();
+  }
+  if (getpid() != parent) _exit(success);
+  const std::optional<double> result = *answer;
+  munmap(shared, sizeof result);
+  return result;
 }
 
 Repeater::Repeater(FunctionRef<void()> work) : process_(start_child()) {

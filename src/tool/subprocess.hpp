@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,9 @@ Captured capture(const std::vector<std::string>& command, double seconds = 600);
 
 // As fork, but the child ends with us. Throws Failure.
 pid_t start_child();
+
+// By a copy of this process, in silence. None if that throws, crashes or takes longer.
+std::optional<double> computed_in_child(FunctionRef<std::optional<double>()> compute, unsigned most_seconds);
 
 // A copy of this process that does some work over and over, while this lives.
 class Repeater {

@@ -23,7 +23,7 @@ double time_lapack(void* function, const lapack::Arguments& arguments) {
   const double start = now();
   words.call(function);
   const double seconds = now() - start;
-  if (const Index info = arguments.stored_integer(lapack::INFO); info != 0)
+  if (const Index info = arguments.symbol().is_of_r() ? 0 : arguments.stored_integer(lapack::INFO); info != 0)
     throw std::runtime_error(std::string(arguments.symbol().name()) + " ended with INFO " + std::to_string(info));
   return seconds;
 }

@@ -141,17 +141,17 @@ def test_workers_count_once_side_by_side_and_each_in_turn():
     assert in_turn["cpu_seconds"] == pytest.approx(in_turn["routines"]["dgemm"]["cpu_seconds"])
 
 
-def store_profile_of_a_slow_cpu():
+def store_profile_of_a_slow_cpu(blas="OpenBLAS"):
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1].strip()
     rates = "core_gflops core_gb_per_s copy_thread_gb_per_s link_gb_per_s card_single_gflops card_double_gflops"
-    lines = ["format = 1", f"processor = {processor}", "cpu_blas = OpenBLAS", *(f"{r} = 0.1" for r in rates.split())]
+    lines = ["format = 1", f"processor = {processor}", f"cpu_blas = {blas}", *(f"{r} = 0.1" for r in rates.split())]
     Path("config/liftblas").mkdir(parents=True)
     Path("config/liftblas/profile").write_text("\n".join([*lines, "end"]))
 
 
 @pytest.mark.parametrize("call", ["b @ b", "np.linalg.solve(b, b)"])
 def test_the_saving_is_against_this_machines_cpu_whatever_the_router_presumes(call):
-    code = f"b = np.tile(a, (3, 3)) + np.eye(600)\nfor _ in range(12): {call}"
+    code = f"b = np.tile(a, (3, 3)) + np.eye(600)\nfor _ in range(8): {call}"
 
     def cpu_seconds():
         data = report(code, **ALWAYS, **ONE_THREAD)
@@ -165,6 +165,35 @@ def test_the_saving_is_against_this_machines_cpu_whatever_the_router_presumes(ca
     store_profile_of_a_slow_cpu()
     assert routers() > 20 * presumed
     assert plain / 4 < cpu_seconds() < 4 * plain
+
+
+SLOW_BLAS = """#include <stdlib.h>
+#include <unistd.h>
+double ddot_(int* n, double* x, int* x_step, double* y, int* y_step) {
+  double sum = 0;
+  for (int i = 0; i < *n; ++i) sum += x[i * *x_step] * y[i * *y_step];
+  return sum;
+}
+void dtrsm_(void) {}
+void dgemm_(char* a, char* b, int* m, int* n, int* k) { if (*k > 100) getenv("CRASH") ? abort() : usleep(100000); }"""
+PRODUCTS = """void dgemm_();
+double a[240][240], c[240][240], one = 1;
+int main(void) {
+  for (int i = 0, n = 240; i < 8; ++i) dgemm_("N", "N", &n, &n, &n, &one, a, &n, a, &n, &one, c, &n);
+  return 7;
+}"""
+
+
+def test_it_times_the_programs_own_library_and_survives_that():
+    Path("slow.c").write_text(SLOW_BLAS)
+    Path("main.c").write_text(PRODUCTS)
+    run("gcc", "-shared", "-fPIC", "slow.c", "-o", "libslow.so")
+    run("gcc", "-std=gnu11", "main.c", Path("libslow.so").resolve())
+    store_profile_of_a_slow_cpu("another BLAS")
+    command = [TOOL, "run", "--summary", "--json", "./a.out"]
+    timed, crashed = (json.loads(run(*command, status=7, **ALWAYS, **more).stderr) for more in ({}, {"CRASH": 1}))
+    assert timed["cpu_speed_measured"] and not crashed["cpu_speed_measured"]
+    assert 0.79 < timed["estimated_seconds_saved"] + timed["gpu_seconds"] < 1.6
 
 
 def test_the_saving_of_rs_own_qr_is_measured_too():

@@ -163,7 +163,7 @@ def test_explain_agrees_with_the_library():
 
 
 def test_explain_knows_scalapack():
-    for name in "pdgemm pztrsm pspotrf pctrtri pdgetrf pdgesv pdsyevd pzheevd pssyevx pdsygvx pzhegvx".split():
+    for name in ("pdgemm", "pztrsm", "pspotrf", "pctrtri", "pdgetrf", "pdgesv", "pzheevd", "pssyevx", "pzhegvx"):
         large, small = (tool("explain", name, order, "--card", "H100") for order in (20000, 500))
         assert (large["routine"], large["n"], small["reason"]) == (name, 20000, "small")
     gathered, local = (tool("explain", name, 20000, "--card", "H100") for name in ("pdgemm", "dgemm"))

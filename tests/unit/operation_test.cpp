@@ -198,7 +198,7 @@ TEST(AnotherOperation, IsRoutedCountedAndLogged) {
     for (const Index order : {2, 8, 24, 25}) {
       if (order == 25) simulated().fail_at = simulated().operations + 5;
       Flip flip(order);
-      runtime.serve(FlipCall(flip), {}, nullptr, [&](const Decision& /*decision*/) { flip.run_by_hand(); });
+      runtime.serve(FlipCall(flip), {}, nullptr, nullptr, [&](const Decision& /*decision*/) { flip.run_by_hand(); });
       is_right &= flip == flipped_by_hand(order);
     }
     const liftblas_counters counters = runtime.counters();
