@@ -205,7 +205,10 @@ def test_the_command_works_on_the_cpu_library_that_pip_brings(python):
     assert doctor["problems"] == [] and doctor["solver"] == "passed"
     assert "/site-packages/" in doctor["cpu_blas"] and "/site-packages/" in doctor["cpu_lapack"]
     assert json.loads(report("explain", "dgemm", 8192))["route"] == "gpu"
-    assert "dgesv" in report("bench", "--routine", "gemm,gesv", "--type", "d", "--size", 64, "--runs", 1)
+    assert "dsyevd" in report("bench", "--routine", "gemm,gesv,syevd", "--type", "d", "--size", 64, "--runs", 1)
+    for program in ("bin/liftblas", "lib/liftblas-server"):
+        (path,) = python.parents[1].glob(f"lib/*/site-packages/liftblas/{program}")
+        assert " T " not in run("nm", "--dynamic", "--defined-only", path).stdout, "it would replace a library's own"
     assert json.loads(report("stress", "--seconds", 0.1, "--size", 64, "--memory", 0.1))["mismatches"] == 0
     for switch in ("enable", "disable"):
         done = run(python.with_name("liftblas"), switch, status=None, DPKG_ROOT=Path.cwd())
