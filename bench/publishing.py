@@ -10,9 +10,9 @@ from typing import Any
 
 from whole_jobs import table_row
 
-HEADER = ("Job, in seconds", "OpenBLAS", "GPU hidden", "GPU", "Gain", "GPU calls", "Errors")
+HEADER = ("Job, in seconds", "GPU hidden", "With it", "Gain", "GPU calls", "Errors of the savings")
 SERIES = (("hidden", "CPU", "#6e7781"), ("liftblas", "GPU", "#1a7f37"))
-LEFT, TOP, BAR, GROUP, WIDTH = 390, 36, 11, 27, 340
+LEFT, TOP, BAR, GROUP, WIDTH = 430, 36, 11, 27, 340
 WRITTEN_PART = re.compile(r"(?<=<!-- bench/whole -->\n).*?(?=<!-- end -->)", re.DOTALL)
 
 
@@ -28,7 +28,7 @@ def cells_of(title: str, job: dict[str, Any]) -> list[str]:
         on_cpu = median(job["hidden"])
         return f"{round(100 * (median(savings) - (on_cpu - median(job['liftblas']))) / on_cpu):+}%"
 
-    times = f"{job['plain']:.1f}", with_spread(job["hidden"]), with_spread(job["liftblas"])
+    times = with_spread(job["hidden"]), with_spread(job["liftblas"])
     errors = f"{error_of(job['reported'])}, {error_of(job['estimated'])}"
     return [title, *times, f"{gain_of(job):.1f}x", str(job["gpu_calls"]), errors]
 
@@ -43,7 +43,8 @@ def chart_lines(jobs: list[tuple[str, dict[str, Any]]]) -> Iterator[str]:
         yield f'<rect x="{LEFT + 100 * i}" y="11" width="11" height="11" fill="{colour}"/>'
         yield f'<text x="{LEFT + 100 * i + 16}" y="21">{name}</text>'
     for group, (title, job) in enumerate(jobs):
-        yield f'<text x="{LEFT - 8}" y="{TOP + GROUP * group + 15}" text-anchor="end">{escape(title)}</text>'
+        label = escape(title.replace("`", ""))
+        yield f'<text x="{LEFT - 8}" y="{TOP + GROUP * group + 15}" text-anchor="end">{label}</text>'
         for i, (key, _, colour) in enumerate(SERIES):
             y, seconds = TOP + GROUP * group + BAR * i, median(job[key])
             least, most = LEFT + min(job[key]) * scale, LEFT + max(job[key]) * scale
