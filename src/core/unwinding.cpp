@@ -4,7 +4,7 @@
 // them too.
 #include <unwind.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker fixes these names
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier): the linker fixes these names
 extern "C" {
 [[gnu::visibility("hidden")]] extern const char __ehdr_start, __etext;
 
@@ -18,4 +18,4 @@ _Unwind_Reason_Code __wrap___gxx_personality_v0(int version, _Unwind_Action acti
   return __real___gxx_personality_v0(version, actions, kind, exception, context);
 }
 }
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(clang-diagnostic-reserved-identifier)

@@ -3,7 +3,7 @@
 
 #include <span>
 
-// NOLINTBEGIN(bugprone-reserved-identifier,performance-no-int-to-ptr)
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier,performance-no-int-to-ptr)
 extern "C" [[gnu::visibility("hidden")]] const Elf64_Ehdr __ehdr_start;
 
 namespace liftblas {
@@ -51,4 +51,4 @@ int find_unwinding_tables(Elf64_Addr address, void* found) {
 }
 
 }  // namespace liftblas
-// NOLINTEND(bugprone-reserved-identifier,performance-no-int-to-ptr)
+// NOLINTEND(clang-diagnostic-reserved-identifier,performance-no-int-to-ptr)

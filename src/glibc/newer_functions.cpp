@@ -2,7 +2,7 @@
 // few headers, since those declare these names otherwise.
 #include <sys/syscall.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier)
 extern "C" {
 
 [[gnu::visibility("default")]] long syscall(long number, ...);
@@ -30,4 +30,4 @@ unsigned long __isoc23_strtoul(const char* text, char** end, int base) { return 
 unsigned long __isoc23_strtoull(const char* text, char** end, int base) { return strtoul(text, end, base); }
 [[gnu::naked]] void __isoc23_sscanf() { asm("jmp __isoc99_sscanf@PLT"); }
 }
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(clang-diagnostic-reserved-identifier)

@@ -1,6 +1,6 @@
 // For programs. From 2.34 on, the start files leave a program's constructors to a newer __libc_start_main. The old one
 // calls whatever it is given.
-// NOLINTBEGIN(bugprone-reserved-identifier,*-c-arrays)
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier,*-c-arrays)
 using Main = int(int, char**, char**);
 using Constructor = void(int, char**, char**);
 
@@ -19,4 +19,4 @@ int __libc_start_main(Main* main, int argc, char** argv, Constructor* /*init*/, 
   return old_start_main(main, argc, argv, construct, nullptr, at_exit, stack);
 }
 }
-// NOLINTEND(bugprone-reserved-identifier,*-c-arrays)
+// NOLINTEND(clang-diagnostic-reserved-identifier,*-c-arrays)

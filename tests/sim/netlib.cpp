@@ -10,7 +10,7 @@ void xerbla_(const char* routine, const int* position, std::size_t length) {
   std::abort();
 }
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier): the name is gfortran's
+// NOLINTNEXTLINE(clang-diagnostic-reserved-identifier): the name is gfortran's
 void _gfortran_concat_string(std::size_t size, char* joined, std::size_t left_size, const char* left,
                              std::size_t right_size, const char* right) {
   for (std::size_t i = 0; i < size; ++i)

@@ -14,7 +14,7 @@ bool allocation_fails() { return --liftblas::testing::allocations_left_to_all ==
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap fixes these names
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier): the linker's --wrap fixes these names
 extern "C" {
 void* __real__Znwm(std::size_t bytes);
 void* __real__Znam(std::size_t bytes);
@@ -28,7 +28,7 @@ int __wrap_pthread_create(pthread_t* thread, const pthread_attr_t* attributes, v
   return --threads_left == 0 ? EAGAIN : __real_pthread_create(thread, attributes, body, argument);
 }
 }
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(clang-diagnostic-reserved-identifier)
 
 namespace liftblas::testing {
 namespace {

@@ -15,10 +15,10 @@
 #include "lapack/symbols.hpp"
 #include "scalapack/symbols.hpp"
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier)
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __tsan_init();
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __msan_init();
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(clang-diagnostic-reserved-identifier)
 
 namespace liftblas::front {
 namespace {
@@ -125,5 +125,5 @@ void* definition_for_first_objects(const void* slot, const char* name) {
 }  // namespace liftblas::front
 
 // gprof's hook. An object calls it after it has been relocated and before its constructors, which may copy its slots.
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(clang-diagnostic-reserved-identifier)
 extern "C" [[gnu::visibility("default")]] void __gmon_start__() { liftblas::front::adopt(__builtin_return_address(0)); }

@@ -19,7 +19,7 @@ Result forward(const char* name, Result if_missing, Arguments... arguments) {
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier)
 extern "C" {
 
 void* dlopen(const char* file, int mode) {
@@ -41,6 +41,6 @@ int pthread_sigmask(int how, const void* signals, void* earlier) { return sigpro
 int pthread_once(void* flag, void (*work)()) { return forward("pthread_once", ENOSYS, flag, work); }
 void __pthread_key_create() {}
 }
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(clang-diagnostic-reserved-identifier)
 
 }  // namespace liftblas
