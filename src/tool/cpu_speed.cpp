@@ -2,8 +2,11 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <cmath>
+#include <filesystem>
 #include <list>
 
 #include "blas/level3.hpp"
@@ -120,11 +123,20 @@ double ratio_for_lapack(lapack::Symbol symbol, const Ledger::Entry& entry, void*
   return median_of(time, trial) / estimate();
 }
 
+// The program may have given up root's rights before it named the file.
+bool may_load(std::filesystem::path path) {
+  for (struct stat facts{}; geteuid() == 0 && path.has_relative_path(); path = path.parent_path()) {
+    if (lstat(path.c_str(), &facts) != 0 || facts.st_uid != 0) return false;
+  }
+  return true;
+}
+
 // Null unless the file still has a function of that name there.
 void* load_function(const Ledger& ledger, Ledger::Code code, std::string_view name) {
   const auto* const file = std::ranges::find(ledger.files, code.file, &Ledger::File::key);
-  void* const library =
-      code.file == 0 || file == ledger.files.end() ? nullptr : dlopen(file->path.data(), RTLD_LAZY | RTLD_GLOBAL);
+  if (code.file == 0 || file == ledger.files.end()) return nullptr;
+  const std::filesystem::path path = std::filesystem::canonical(file->path.data());
+  void* const library = may_load(path) ? dlopen(path.c_str(), RTLD_LAZY | RTLD_GLOBAL) : nullptr;
   link_map* map = nullptr;
   if (library == nullptr || dlinfo(library, RTLD_DI_LINKMAP, &map) != 0) return nullptr;
   void* const function = std::bit_cast<void*>(map->l_addr + code.offset);

@@ -194,6 +194,9 @@ def test_it_times_the_programs_own_library_and_survives_that():
     timed, crashed = (json.loads(run(*command, status=7, **ALWAYS, **more).stderr) for more in ({}, {"CRASH": 1}))
     assert timed["cpu_speed_measured"] and not crashed["cpu_speed_measured"]
     assert 0.79 < timed["estimated_seconds_saved"] + timed["gpu_seconds"] < 1.6
+    if os.geteuid() == 0:
+        os.chown("libslow.so", 65534, -1)
+        assert not json.loads(run(*command, status=7, **ALWAYS).stderr)["cpu_speed_measured"]
 
 
 def test_the_saving_of_rs_own_qr_is_measured_too():
