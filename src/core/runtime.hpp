@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "blas/cpu_blas.hpp"
 #include "core/summary.hpp"
 #include "gpu/offload.hpp"
 
