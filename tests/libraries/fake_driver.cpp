@@ -28,6 +28,8 @@ int cuInit(unsigned /*flags*/) {
   }
   return variable("FAKE_INIT_ERROR", 0);
 }
+// NVRTC asks for its cache by this, and does without if that is not supported.
+int cuGetExportTable(const void** /*table*/, const void* /*id*/) { return 801; }
 int cuDriverGetVersion(int* version) { return answer(version, variable("FAKE_CUDA", 13000)); }
 int cuDeviceGetCount(int* count) { return answer(count, variable("FAKE_DEVICES", 1)); }
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
