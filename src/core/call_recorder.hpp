@@ -1,4 +1,4 @@
-// Enters a process's calls in the ledger. That takes no lock.
+// Enters a process's calls in the ledger. Only an entry's first GPU call takes a lock, the loader's.
 #pragma once
 
 #include <pthread.h>

@@ -53,7 +53,7 @@ const CpuLibrary& cpu_library();
 // What the router would be told. `profile` may be null.
 Host describe_this_host(const Profile* profile);
 
-// Null if they would be.
+// Null if writes would be tracked.
 const char* why_writes_are_untracked(const Settings& settings);
 
 // These throw DeviceError.

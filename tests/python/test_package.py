@@ -205,7 +205,8 @@ def test_the_command_works_on_the_cpu_library_that_pip_brings(python):
     assert doctor["problems"] == [] and doctor["solver"] == "passed"
     assert "/site-packages/" in doctor["cpu_blas"] and "/site-packages/" in doctor["cpu_lapack"]
     assert json.loads(report("explain", "dgemm", 8192))["route"] == "gpu"
-    assert "dsyevd" in report("bench", "--routine", "gemm,gesv,syevd", "--type", "d", "--size", 64, "--runs", 1)
+    timings = report("bench", "--routine", "gemm,gesv,syevd", "--type", "d", "--size", 64, "--runs", 1)
+    assert "dgesv" in timings and "dsyevd" in timings
     for program in ("bin/liftblas", "lib/liftblas-server"):
         (path,) = python.parents[1].glob(f"lib/*/site-packages/liftblas/{program}")
         assert " T " not in run("nm", "--dynamic", "--defined-only", path).stdout, "it would replace a library's own"
