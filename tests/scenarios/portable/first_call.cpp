@@ -2,11 +2,9 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <cmath>
 #include <cstdio>
 #include <thread>
@@ -113,24 +111,6 @@ SCENARIO(first_call_without_threads) {
   first_calls();
   refuse_threads(false);
   carry_on();
-}
-
-// The argument is how many microseconds the forks have as a head start.
-SCENARIO(first_call_beside_forks) {
-  std::atomic<bool> is_done = false;
-  std::thread caller([&] {
-    usleep(std::atoi(argument()));
-    require(multiplies_rightly(8));
-    is_done = true;
-  });
-  int children = 0;
-  do {
-    if (fork() == 0) _exit(multiplies_rightly(8) ? 0 : 1);
-    usleep(150);
-  } while (++children < 20 && !is_done);
-  caller.join();
-  for (int status = 0; children > 0; --children)
-    require(wait(&status) > 0 && status == 0, "a child ended with " + std::to_string(status));
 }
 
 }  // namespace liftblas::testing

@@ -1,4 +1,5 @@
-// A child must not inherit the lock of the loader's list of objects from a thread that liftblas had listing them.
+// One thread forks while another makes the first call, a product whose order is the argument. The child must inherit no
+// lock that liftblas had that thread take.
 #include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
@@ -53,7 +54,7 @@ int status_of_child() {
     while (!is_fork_under_way) usleep(100);
     listings_before_stall = number;
     require(dlopen("libresolv.so.2", RTLD_NOW) != nullptr);
-    require(multiplies_rightly(8));
+    require(multiplies_rightly(std::atoi(argument())));
     is_done = true;
   });
   if (fork() == 0) {
@@ -65,7 +66,30 @@ int status_of_child() {
   _exit(has_stalled ? 0 : status_without_stall);
 }
 
+[[noreturn]] void fork_beside_first_call(int head_start_microseconds) {
+  std::thread caller([&] {
+    usleep(head_start_microseconds);
+    require(multiplies_rightly(std::atoi(argument())));
+    is_done = true;
+  });
+  int children = 0;
+  do {
+    if (fork() == 0) _exit(multiplies_rightly(8) ? 0 : 1);
+    usleep(150);
+  } while (++children < 20 && !is_done);
+  caller.join();
+  for (; children > 0; --children) require(status_of_child() == 0);
+  _exit(0);
+}
+
 }  // namespace
+
+SCENARIO(first_call_beside_forks) {
+  for (int head_start = 0; head_start < 1000; head_start += 100) {
+    if (fork() == 0) fork_beside_first_call(head_start);
+    require(status_of_child() == 0);
+  }
+}
 
 SCENARIO(fork_during_each_listing) {
   int number = 0;
