@@ -176,6 +176,11 @@ void CallRecorder::end(const OpenCall& call, const Operation& operation, const D
     std::string_view(keeping.why_untracked).copy(ledger_.why_untracked.data(), ledger_.why_untracked.size() - 1);
 }
 
+void CallRecorder::note_failed_attempt(const OpenCall& call) {
+  const QuietArithmetic arithmetic;
+  add_atomically(call.entry->seconds_in_failed_attempts, now() - call.began);
+}
+
 void CallRecorder::note_cpu_side(Ledger::Entry& entry, const CpuBlas& blas, const void* function) {
   if (function == nullptr || load(entry.gpu.calls) > 0) return;
   const SignalBlock signal_block;

@@ -33,6 +33,8 @@ class CallRecorder {
   // `is_held_back` as in the ledger.
   void begin(OpenCall& call, const Operation& operation, const Host& host, liftblas_gpu_mode mode, bool is_held_back);
   void end(const OpenCall& call, const Operation& operation, const Decision& decision);
+  // Before the CPU begins anew on a call that the GPU gave up.
+  static void note_failed_attempt(const OpenCall& call);
   // For a call that the GPU took. `function` is the Fortran routine that the CPU would have run, or null.
   void note_cpu_side(Ledger::Entry& entry, const CpuBlas& blas, const void* function);
 

@@ -36,6 +36,8 @@ struct Ledger {
     std::int32_t running;
     double first_began;
     double began;
+    // On the GPU, of calls that count as the CPU's.
+    double seconds_in_failed_attempts;
 
     // The rest is of its first call.
     std::array<char, 72> shape;  // as in the log

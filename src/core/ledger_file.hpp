@@ -21,7 +21,7 @@ inline constexpr off_t ledger_bytes = 5 << 20;
 
 using LedgerSignature = std::array<char, 24>;
 // The number changes with the layout.
-inline constexpr LedgerSignature ledger_signature{"liftblas ledger 4"};
+inline constexpr LedgerSignature ledger_signature{"liftblas ledger 5"};
 
 struct LedgerHead {
   LedgerSignature signature = ledger_signature;

@@ -158,6 +158,7 @@ void Runtime::serve(const Operation& operation, const CpuBlas& cpu, const void* 
     const QuietArithmetic arithmetic;
     savings_passed_up_ += decision.cpu_seconds - decision.gpu_seconds;
   }
+  if (!is_done && decision.was_attempted && call.entry != nullptr) CallRecorder::note_failed_attempt(call);
   if (!is_done) on_cpu(decision);
   const QuietArithmetic arithmetic;
   if (decision.reason == Reason::no_gpu && settings_.requires_gpu) insist_on_gpu();

@@ -51,6 +51,7 @@ bool offload(Gpu& gpu, const Operation& operation, const Host& host, Situation s
   const Choice choice = choose_route(gpu, operation, host, situation);
   decision = static_cast<const Decision&>(choice);
   if (!means_gpu(decision.reason)) return false;
+  decision.was_attempted = true;
   if (operation.needs_parts(gpu.cards()[0])) return offload_in_parts(gpu, operation, host, situation, decision);
   std::shared_ptr<Plan> plan;
   decision.reason =

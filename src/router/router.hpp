@@ -112,6 +112,8 @@ struct Decision {
   int cards = 1;
   // Of a steady route. Such a call gets the GPU's signs and order, also if the CPU ends up serving it.
   bool belongs_to_gpu = false;
+  // The GPU has begun on it, whatever the reason says of the end.
+  bool was_attempted = false;
   // Why the GPU took a second way to its result, if it did.
   std::optional<Reason> redone;
   // Unless it is none, the GPU's estimate is for a card that holds the largest input.

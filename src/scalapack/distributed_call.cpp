@@ -152,6 +152,7 @@ bool DistributedCall::offload(Gpu& gpu, const Host& host, Situation situation, D
     return false;
   }
   decision.reason = situation.mode == LIFTBLAS_GPU_ALWAYS ? Reason::always : Reason::faster;
+  decision.was_attempted = true;
   const Index key = votes.root < never ? static_cast<Index>(votes.root) : -1;
   bool gathers = key >= 0;
   if (const QuietArithmetic arithmetic; gathers)

@@ -69,8 +69,7 @@ double median_of(FunctionRef<double()> time, const Trial& trial) {
   std::vector<double> times{time()};
   for (double spent = times[0]; times.size() < most_repeats && spent + times.back() < trial.seconds;)
     spent += times.emplace_back(time());
-  std::ranges::sort(times);
-  return times[(times.size() - 1) / 2];
+  return median(times);
 }
 
 double ratio_for_level3(const Ledger::Entry& entry, void* function, const Trial& trial) {

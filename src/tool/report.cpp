@@ -67,6 +67,7 @@ void subtract(Ledger& ledger, const Ledger& earlier) {
     for (std::size_t i = 0; i < entries.size(); ++i) {
       add(entries[i], before[i], -1);
       entries[i].running -= before[i].running;
+      entries[i].seconds_in_failed_attempts -= before[i].seconds_in_failed_attempts;
       for (const std::size_t proof : {0, 1}) entries[i].counted_on[proof] -= before[i].counted_on[proof];
     }
   };

@@ -35,7 +35,7 @@ Table overview(const Report& report) {
   if (!report.call_arrived) return rows;
   rows.push_back({"BLAS and LAPACK on the GPU", share(report.gpu_seconds)});
   rows.push_back({"BLAS and LAPACK on the CPU", share(report.cpu_seconds)});
-  if (report.gpu_seconds > 0)
+  if (report.saving.seconds != 0)
     rows.push_back({"estimate for this GPU", saving(report.saving.seconds, " saved", " lost") + " against " +
                                                  (report.saving.is_cpu_measured ? "this" : "a presumed") +
                                                  " CPU, start-up included"});

@@ -110,7 +110,8 @@ double wall_seconds_in_calls(const Ledger& ledger, Period period) {
 Saving saving_of_this_gpu(const Ledger& ledger, const std::vector<Ledger::Entry>& entries, double weight) {
   const CpuCorrections corrections(ledger, entries, weight);
   double saved = 0;
-  for (const Ledger::Entry& entry : entries) saved += corrections.cpu_seconds(entry) - entry.gpu.seconds;
+  for (const Ledger::Entry& entry : entries)
+    saved += corrections.cpu_seconds(entry) - entry.gpu.seconds - entry.seconds_in_failed_attempts;
   return {weight * saved, corrections.is_measured()};
 }
 

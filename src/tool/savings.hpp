@@ -23,7 +23,7 @@ struct Saving {
   bool is_cpu_measured = false;
 };
 
-// What the calls that ran on the GPU have saved. `weight` is the wall time of a second of calls.
+// What the calls that went to the GPU have saved. `weight` is the wall time of a second of calls.
 Saving saving_of_this_gpu(const Ledger& ledger, const std::vector<Ledger::Entry>& entries, double weight);
 
 // Against the run as it was. `launched` is when the server would have been started ahead.

@@ -227,6 +227,23 @@ for _ in range({workers}): multiprocessing.get_context("fork").Process(target=wo
     assert cpu_seconds_of_a_worker(5) > 2 * cpu_seconds_of_a_worker(1)
 
 
+def test_an_attempt_that_the_cpu_must_redo_counts_as_lost(package):
+    code = """import time, scipy.linalg as la
+singular = np.tile(a, (2, 2))
+def solves():
+    with liftblas.report() as block:
+        for _ in range(3): la.lapack.dgetrf(singular)
+    return block
+solves()
+tried = solves()
+with liftblas.gpu_off(): held = solves()
+print(json.dumps([tried.data, repr(tried), held.data]))"""
+    tried, text, held = printed_by(code, **ALWAYS, LIFTBLAS_SIM_COMPUTE_DELAY=100000)
+    assert tried["cpu_reasons"] == {"singular": 3} and " lost" in text
+    assert 0.3 < -tried["estimated_seconds_saved"] < tried["cpu_seconds"]
+    assert held["estimated_seconds_saved"] == 0
+
+
 def test_it_stays_right_after_any_number_of_shapes():
     code = """b = np.tile(a, (6, 6)); time.sleep(0.6)
 for m in range(130, 200):

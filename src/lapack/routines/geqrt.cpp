@@ -48,10 +48,7 @@ class Geqrt final : public Routine {
 
  private:
   void for_each_block(FunctionRef<void(Range, const Rect&)> use) const {
-    for (Index first = 0; first < t_.cols; first += t_.rows) {
-      const Range block = Range{first, t_.cols}.before(first + t_.rows);
-      use(block, {{0, block.size()}, block});
-    }
+    liftblas::for_each_block(t_.cols, t_.rows, false, [&](Range block) { use(block, {{0, block.size()}, block}); });
   }
 
   [[nodiscard]] HostBlock triangle_of(Range block) const {
