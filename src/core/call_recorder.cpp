@@ -7,10 +7,9 @@
 #include <csignal>
 
 #include "gpu/keeping/kept_costs.hpp"
-#include "system/files.hpp"
 #include "system/loaded_objects.hpp"
 #include "system/signal_block.hpp"
-#include "system/text.hpp"
+#include "system/write_tracker.hpp"
 
 namespace liftblas {
 namespace {
@@ -59,18 +58,12 @@ void estimate(Ledger::Entry& entry, const Operation& operation, const Host& host
   }
 }
 
-// This walks the page tables, so it is for the rare entry whose input is tracked.
-void allow_for_huge_pages(Ledger::Entry& entry, const Operation& operation) try {
+void allow_for_huge_pages(Ledger::Entry& entry, const Operation& operation) {
   const SignalBlock signal_block;
   const std::optional<HostBlock> input = operation.largest_input();
-  const double kibibytes =
-      number_after("AnonHugePages:", read_file("/proc/self/smaps_rollup").value_or("")).value_or(0);
-  if (!input || 1024 * kibibytes < 0.9 * to_double(bytes_of(*input))) return;
+  if (!input || !are_mostly_huge(pages_of(*input))) return;
   const auto spared = static_cast<float>(KeptCosts(operation, Proof::tracking).seconds_spared_by_huge_pages());
   for (float& seconds : entry.seconds_if_kept[1]) seconds -= seconds > spared ? spared : 0;
-} catch (const std::bad_alloc&) {
-  // The estimate is then that for small pages.
-  return;
 }
 
 // Two to each power of two.

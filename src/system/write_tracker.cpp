@@ -64,7 +64,23 @@ int open_faults(const char*& refusal) {
   return number;
 }
 
+Descriptor open_pagemap() { return Descriptor(open("/proc/thread-self/pagemap", O_RDONLY | O_CLOEXEC)); }
+
+bool are_mostly_huge(Pages pages, int pagemap) {
+  std::array<uapi::Region, 8> small{};
+  uapi::PageScan scan{.start = pages.begin,
+                      .end = pages.end,
+                      .regions = small.data(),
+                      .region_count = small.size(),
+                      .most_pages = (pages.end - pages.begin) / page_bytes / 32 + 1024,
+                      .inverted = uapi::huge,
+                      .required = uapi::huge};
+  return ioctl(pagemap, uapi::page_scan, &scan) >= 0 && scan.walk_end == pages.end;
+}
+
 }  // namespace
+
+bool are_mostly_huge(Pages pages) { return are_mostly_huge(pages, *open_pagemap()); }
 
 const char* WriteTracker::objection(Pages pages) {
   const char* refusal = nullptr;
@@ -79,7 +95,7 @@ const char* WriteTracker::open_files() {
   forget_all();
   const char* refusal = "/proc cannot be read";
   faults_.number = trackers_descriptor = open_faults(refusal);
-  pagemap_.number = moved_up(Descriptor(open("/proc/thread-self/pagemap", O_RDONLY | O_CLOEXEC)));
+  pagemap_.number = moved_up(open_pagemap());
   for (OwnFile* const file : {&faults_, &pagemap_}) file->identity = FileIdentity::of(file->number);
   return faults_.is_open() && pagemap_.is_open() ? nullptr : refusal;
 }
@@ -129,7 +145,7 @@ WriteTracker::Watch WriteTracker::watch(Pages pages, const char*& refusal) {
   }
   const auto place =
       std::ranges::find_if(watched_, [&](const Watched& other) { return other.pages.begin > pages.begin; });
-  return watched_.insert(place, {Watch{++count_}, pages, is_mostly_huge(pages)})->watch;
+  return watched_.insert(place, {Watch{++count_}, pages, are_mostly_huge(pages, pagemap_.number)})->watch;
 }
 
 // Every page must be protected, present, and the process's own.
@@ -168,18 +184,6 @@ bool WriteTracker::is_still_protected(Pages pages) const {
     if (all == 0) return false;
   }
   return true;
-}
-
-bool WriteTracker::is_mostly_huge(Pages pages) const {
-  std::array<uapi::Region, 8> small{};
-  uapi::PageScan scan{.start = pages.begin,
-                      .end = pages.end,
-                      .regions = small.data(),
-                      .region_count = small.size(),
-                      .most_pages = (pages.end - pages.begin) / page_bytes / 32 + 1024,
-                      .inverted = uapi::huge,
-                      .required = uapi::huge};
-  return ioctl(pagemap_.number, uapi::page_scan, &scan) >= 0 && scan.walk_end == pages.end;
 }
 
 bool WriteTracker::is_unwritten(const Watched& watched) const {

@@ -7,6 +7,9 @@
 
 namespace liftblas {
 
+// Those are quicker to look at. For any thread; false where the kernel does not say.
+bool are_mostly_huge(Pages pages);
+
 class WriteTracker {
  public:
   enum class Watch : std::uint64_t { none };
@@ -43,7 +46,6 @@ class WriteTracker {
   [[nodiscard]] const char* arm(Pages pages);
   [[nodiscard]] bool is_protected(Pages pages) const;
   [[nodiscard]] bool is_still_protected(Pages pages) const;
-  [[nodiscard]] bool is_mostly_huge(Pages pages) const;
   [[nodiscard]] bool is_unwritten(const Watched& watched) const;
   // Leaves out those that are watched, where protecting again would hide a write.
   bool set_protection(Pages pages, bool is_on) const;

@@ -242,6 +242,20 @@ TEST_F(Keeping, ATrackedMappingCanStillGrow) {
   munmap(grown, 64 * mapped_bytes);
 }
 
+TEST_F(Keeping, OneMatrixsHugePagesSayNothingOfAnothers) {
+  constexpr Index bytes = 8 * huge_page_bytes;
+  constexpr int collapse = 25;  // MADV_COLLAPSE, which older headers lack
+  std::byte* const mapping = map_at(nullptr, 2 * bytes + huge_page_bytes);
+  std::byte* const in_huge = mapping + -reinterpret_cast<std::uintptr_t>(mapping) % huge_page_bytes;
+  std::byte* const in_small = in_huge + bytes;
+  madvise(in_small, bytes, MADV_NOHUGEPAGE);
+  std::memset(in_huge, 1, 2 * bytes);
+  if (madvise(in_huge, bytes, collapse) != 0) GTEST_SKIP() << "no huge pages";
+  EXPECT_TRUE(are_mostly_huge(Pages::within(in_huge, in_small)));
+  EXPECT_FALSE(are_mostly_huge(Pages::within(in_small, in_small + bytes)));
+  munmap(mapping, 2 * bytes + huge_page_bytes);
+}
+
 // It leaves no page table behind. Each size of page has its own way of being looked at.
 TEST_F(Keeping, ADiscardedHugePageIsSeen) {
   for (const int advice : {MADV_HUGEPAGE, MADV_NOHUGEPAGE}) {
