@@ -20,7 +20,7 @@ if(NOT TARGET CUDA::cublas OR NOT TARGET CUDA::nvrtc)
 endif()
 message(STATUS "liftblas: building the module for CUDA ${CUDAToolkit_VERSION}")
 
-add_executable(compile-kernels packaging/compile_kernels.cpp)
+add_executable(compile-kernels EXCLUDE_FROM_ALL packaging/compile_kernels.cpp)
 target_link_libraries(compile-kernels PRIVATE CUDA::nvrtc)
 set_target_properties(compile-kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY generated)
 set(module_folder ${PROJECT_SOURCE_DIR}/src/cuda/module)
@@ -31,6 +31,10 @@ add_custom_command(OUTPUT ${kernel_images} VERBATIM
   COMMAND ${CMAKE_COMMAND} -E env --modify LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:CUDA::nvrtc>
     $<TARGET_FILE:compile-kernels> ${kernel_images} ${module_folder} ${kernel_sources}
   DEPENDS compile-kernels ${kernel_sources} ${module_folder}/kernel_terms.cuh)
+# The test of the wheel takes those of the tests' own build.
+if(LIFTBLAS_TEST_KERNEL_IMAGES)
+  set(kernel_images ${LIFTBLAS_TEST_KERNEL_IMAGES})
+endif()
 
 # Of cuSOLVER it needs only the header.
 file(GLOB module_sources CONFIGURE_DEPENDS src/cuda/module/*.cpp src/cuda/module/steps/*.cpp)

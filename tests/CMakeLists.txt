@@ -137,3 +137,5 @@ foreach(name package wheels tool tune server launchers children binding install 
   endif()
 endforeach()
 set_tests_properties(tune gpu-tune PROPERTIES RUN_SERIAL ON)
+# The long ones come first, so that no core waits for one at the end.
+set_tests_properties(lapack faults netlib package spectra report PROPERTIES COST 100)

@@ -17,7 +17,8 @@ def python(tmp_path_factory):
     folder = tmp_path_factory.mktemp("a package")
     # tests/slow/driver-only compiles it all, and with NVIDIA's wheels.
     reuse = {"CMAKE_CXX_COMPILER_LAUNCHER": SOURCE / "tests/python/reuse-object", "LIFTBLAS_TEST_BUILD": BUILD}
-    run(sys.executable, "-m", "pip", "wheel", "-q", "-w", folder, SOURCE, CUDA_WHEELS="none", **reuse, timeout=900)
+    kernels = f"--config-settings=cmake.define.LIFTBLAS_TEST_KERNEL_IMAGES={BUILD}/generated/kernel_images.cc"
+    run(sys.executable, "-m", "pip", "wheel", "-qw", folder, kernels, SOURCE, CUDA_WHEELS="none", **reuse, timeout=900)
     run(sys.executable, "-m", "venv", "--without-pip", folder / "a venv")
     python = folder / "a venv/bin/python"
     run(sys.executable, "-m", "pip", "--python", python, "install", "-q", *folder.glob("*.whl"))
