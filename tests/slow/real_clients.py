@@ -66,7 +66,11 @@ def bundle(python, with_provider):
     folder = Path(tempfile.mkdtemp(dir=SCRATCH.name))
     unwanted = [f"--exclude-module={name}" for name in ("scipy", "torch", "pyscf", "faiss", "liftblas")]
     places = [f"--{kind}path={folder}/{kind}" for kind in ("dist", "work", "spec")]
-    run(python, "-m", "PyInstaller", *unwanted, *places, JOBS, **({"LD_LIBRARY_PATH": LIB} if with_provider else {}))
+    command = [python, "-m", "PyInstaller", *unwanted, *places, JOBS]
+    if with_provider:
+        run(*command, f"--add-binary={LIB}/liftblas-server:.", LD_LIBRARY_PATH=LIB)
+    else:
+        run(*command)
     # Or the bundle would work only where the build is.
     assert bool(list(folder.glob("dist/**/libliftblas-core.so.*"))) == with_provider
     return folder / "dist/jobs/jobs"

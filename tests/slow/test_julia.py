@@ -27,17 +27,17 @@ OPERATIONS = {
     "inv(s)": "getrf getri",
     "cholesky(s) \\ b": "potrf potrs",
     "qr(t).R": "geqrt",
-    "qr(t) \\ y": "geqrt trmm",
+    "qr(t) \\ y": "geqrt gemqrt trtrs",
     "eigen(s).values": "syevr",
     "eigen(Hermitian(a), Hermitian(s)).values": "sygvd",
     "svd(t).S": "gesdd",
     "pinv(t)": "gesdd gemm",
     "exp(a / 50)": "gemm gesv",
-    "Hermitian(s) \\ b": "",
-    "a * b": "",
+    "Hermitian(s) \\ b": "sytrf sytrs",
+    "a * b": "gemv",
     "dot(t, t .* 2im), dot(t, t), transpose(y) * y": "",
 }
-COMPLEX_NAMES = {"syrk": "herk", "syevr": "heevr", "sygvd": "hegvd"}
+COMPLEX_NAMES = {"syrk": "herk", "syevr": "heevr", "sygvd": "hegvd", "sytrf": "hetrf", "sytrs": "hetrs"}
 TYPES = {"s": "Float32", "d": "Float64", "c": "ComplexF32", "z": "ComplexF64"}
 
 
