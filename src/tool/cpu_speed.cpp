@@ -8,11 +8,13 @@
 #include <cmath>
 #include <filesystem>
 #include <list>
+#include <numeric>
 
 #include "blas/level3.hpp"
 #include "lapack/operation.hpp"
 #include "lapack/sample.hpp"
 #include "system/cores.hpp"
+#include "system/futex.hpp"
 #include "system/text.hpp"
 #include "tool/subprocess.hpp"
 #include "workload/call_text.hpp"
@@ -62,17 +64,26 @@ struct SizesAndLetters {
   }
 };
 
-double median_of(FunctionRef<double()> time, const Trial& trial) {
+// Each repeat's time over the estimate.
+using Ratios = std::vector<double>;
+
+Ratios ratios_of(FunctionRef<double()> time, double estimate, const Trial& trial) {
   constexpr std::size_t most_repeats = 9;
+  // Between a program's calls the library's threads fall asleep, and waking them can add a quarter.
+  constexpr double pause_seconds = 0.01;
   std::list<Repeater> others;
   for (int worker = 1; worker < trial.workers; ++worker) others.emplace_back([&] { time(); });
-  std::vector<double> times{time()};
-  for (double spent = times[0]; times.size() < most_repeats && spent + times.back() < trial.seconds;)
-    spent += times.emplace_back(time());
-  return median(times);
+  Ratios ratios;
+  for (double spent = 0, latest = 0; ratios.size() < most_repeats && spent + latest < trial.seconds;) {
+    nap(pause_seconds);
+    latest = time();
+    spent += pause_seconds + latest;
+    ratios.push_back(latest / estimate);
+  }
+  return ratios;
 }
 
-double ratio_for_level3(const Ledger::Entry& entry, void* function, const Trial& trial) {
+Ratios ratios_for_level3(const Ledger::Entry& entry, void* function, const Trial& trial) {
   const Routine routine = parse_routine(entry.routine.data());
   SizesAndLetters shape(entry.shape.data());
   if (has_side(routine.family)) shape.sizes.pop_back();
@@ -85,7 +96,7 @@ double ratio_for_level3(const Ledger::Entry& entry, void* function, const Trial&
   shape.cut_down(estimate, trial);
   Workload workload(blas);
   const Call& sample = workload.set(call());
-  return median_of([&] { return time_call(blas, sample); }, trial) / estimate();
+  return ratios_of([&] { return time_call(blas, sample); }, estimate(), trial);
 }
 
 // Half of the eigenvalues of noise, since reordering a Schur form takes its time too.
@@ -105,7 +116,7 @@ lapack::Arguments selecting_stable_values(const lapack::Arguments& call, bool is
   return {call.symbol(), is_ilp64, addresses};
 }
 
-double ratio_for_lapack(lapack::Symbol symbol, const Ledger::Entry& entry, void* function, const Trial& trial) {
+Ratios ratios_for_lapack(lapack::Symbol symbol, const Ledger::Entry& entry, void* function, const Trial& trial) {
   SizesAndLetters shape(entry.shape.data());
   const auto call = [&] { return make_lapack_call(symbol, shape.sizes, shape.letters); };
   const auto estimate = [&] { return lapack::LapackCall(call()).cpu_seconds(entry.host); };
@@ -119,7 +130,7 @@ double ratio_for_lapack(lapack::Symbol symbol, const Ledger::Entry& entry, void*
     sample.fill();
     return time_lapack(function, arguments);
   };
-  return median_of(time, trial) / estimate();
+  return ratios_of(time, estimate(), trial);
 }
 
 // The program may have given up root's rights before it named the file.
@@ -160,12 +171,14 @@ std::optional<double> measure(const Ledger& ledger, const Ledger::Entry& entry, 
   void* const function = load_function(ledger, entry.on_cpu, entry.routine.data());
   if (function == nullptr) return {};
   const std::optional<lapack::Symbol> symbol = lapack::symbol_named(entry.routine.data());
-  const auto ratio_for = [&](const Trial& trial) {
-    return symbol ? ratio_for_lapack(*symbol, entry, function, trial) : ratio_for_level3(entry, function, trial);
+  const auto ratios_for = [&](const Trial& trial) {
+    return symbol ? ratios_for_lapack(*symbol, entry, function, trial) : ratios_for_level3(entry, function, trial);
   };
   // A small sample is a poor witness, since it fits the cache. It only tells how large a one there is time for.
-  const double rough = ratio_for({seconds / 8, seconds / 32, at_once});
-  return crowding * ratio_for({seconds, seconds / rough, at_once});
+  const double rough = median(ratios_for({seconds / 8, seconds / 32, at_once}));
+  // The mean, since a program pays for its stalls too.
+  const Ratios ratios = ratios_for({seconds, seconds / rough, at_once});
+  return crowding * std::reduce(ratios.begin(), ratios.end()) / to_double(std::ssize(ratios));
 }
 
 }  // namespace

@@ -168,6 +168,7 @@ def test_the_saving_is_against_this_machines_cpu_whatever_the_router_presumes(ca
 
 
 SLOW_BLAS = """#include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 double ddot_(int* n, double* x, int* x_step, double* y, int* y_step) {
   double sum = 0;
@@ -175,7 +176,19 @@ double ddot_(int* n, double* x, int* x_step, double* y, int* y_step) {
   return sum;
 }
 void dtrsm_(void) {}
-void dgemm_(char* a, char* b, int* m, int* n, int* k) { if (*k > 100) getenv("CRASH") ? abort() : usleep(100000); }"""
+static double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec + 1e-9 * time.tv_nsec;
+}
+void dgemm_(char* a, char* b, int* m, int* n, int* k) {
+  static double ended;
+  static int wakings;
+  if (*k <= 100) return;
+  if (getenv("CRASH")) abort();
+  usleep(!getenv("STALL") ? 100000 : now() - ended > 0.005 && ++wakings % 3 == 0 ? 60000 : 1000);
+  ended = now();
+}"""
 PRODUCTS = """void dgemm_();
 double a[240][240], c[240][240], one = 1;
 int main(void) {
@@ -184,19 +197,32 @@ int main(void) {
 }"""
 
 
-def test_it_times_the_programs_own_library_and_survives_that():
+def report_over_slow_blas(**variables):
+    return json.loads(run(TOOL, "run", "--summary", "--json", "./a.out", status=7, **ALWAYS, **variables).stderr)
+
+
+@pytest.fixture
+def slow_blas():
     Path("slow.c").write_text(SLOW_BLAS)
     Path("main.c").write_text(PRODUCTS)
     run("gcc", "-shared", "-fPIC", "slow.c", "-o", "libslow.so")
     run("gcc", "-std=gnu11", "main.c", Path("libslow.so").resolve())
     store_profile_of_a_slow_cpu("another BLAS")
-    command = [TOOL, "run", "--summary", "--json", "./a.out"]
-    timed, crashed = (json.loads(run(*command, status=7, **ALWAYS, **more).stderr) for more in ({}, {"CRASH": 1}))
+
+
+def test_it_times_the_programs_own_library_and_survives_that(slow_blas):
+    timed, crashed = report_over_slow_blas(), report_over_slow_blas(CRASH=1)
     assert timed["cpu_speed_measured"] and not crashed["cpu_speed_measured"]
     assert 0.79 < timed["estimated_seconds_saved"] + timed["gpu_seconds"] < 1.6
     if os.geteuid() == 0:
         os.chown("libslow.so", 65534, -1)
-        assert not json.loads(run(*command, status=7, **ALWAYS).stderr)["cpu_speed_measured"]
+        assert not report_over_slow_blas()["cpu_speed_measured"]
+
+
+def test_the_saving_includes_the_stalls_of_a_library_whose_threads_have_slept(slow_blas):
+    # Eight calls take 0.16 s with their stalls, and 0.008 s without.
+    data = report_over_slow_blas(STALL=1)
+    assert data["estimated_seconds_saved"] + data["gpu_seconds"] > 0.05
 
 
 def test_the_saving_of_rs_own_qr_is_measured_too():
