@@ -16,6 +16,10 @@ LEFT, TOP, BAR, GROUP, WIDTH = 430, 36, 11, 27, 340
 WRITTEN_PART = re.compile(r"(?<=<!-- bench/whole -->\n).*?(?=<!-- end -->)", re.DOTALL)
 
 
+def runs_of(job: dict[str, Any]) -> int:
+    return len(job.get("hidden", ()))
+
+
 def gain_of(job: dict[str, Any]) -> float:
     return float(median(job["hidden"]) / median(job["liftblas"]))
 
@@ -59,7 +63,9 @@ def chart_lines(jobs: list[tuple[str, dict[str, Any]]]) -> Iterator[str]:
 def publish(results: dict[str, Any], docs: Path) -> None:
     jobs = sorted(results["jobs"].items(), key=lambda job: -gain_of(job[1]))
     rows = [HEADER, ["---"] * len(HEADER), *(cells_of(title, job) for title, job in jobs)]
-    part = results["method"] + "\n\n" + "".join(table_row(*row) + "\n" for row in rows)
+    runs = " or ".join(map(str, sorted({runs_of(job) for _, job in jobs})))
+    part = f"{results['method']} Processes for each job and side: {runs}.\n\n"
+    part += "".join(table_row(*row) + "\n" for row in rows)
     page = docs / "performance.md"
     page.write_text(WRITTEN_PART.sub(lambda _: part, page.read_text()))
     (docs / "speed.svg").write_text("".join(line + "\n" for line in chart_lines(jobs)))
