@@ -155,15 +155,11 @@ void* load_function(const Ledger& ledger, Ledger::Code code, std::string_view na
   return is_symbol && lower_case(info.dli_sname).find(name) != std::string::npos ? function : nullptr;
 }
 
-std::optional<double> measure(const Ledger& ledger, const Ledger::Entry& entry, double workers, double seconds) {
+std::optional<double> measure(const Ledger& ledger, const Ledger::Entry& entry, int workers, int threads,
+                              double seconds) {
   // The guest may be in this process too, or the provider under the CPU's LAPACK.
   unsetenv(ledger_variable);
   for (const char* const setting : {"LIFTBLAS_GPU", "LIFTBLAS_LOG", "LIFTBLAS_REQUIRE_GPU"}) setenv(setting, "off", 1);
-  // Workers that want more cores than there are share them, at best without loss.
-  const int cores = available_cores(local_rank()).threads;
-  const int at_once = std::min(static_cast<int>(std::lround(workers)), cores);
-  const int threads = std::min(entry.host.blas_threads, cores / at_once);
-  const double crowding = workers * entry.host.blas_threads > cores ? workers * threads / cores : 1;
   for (const std::string library : {"OPENBLAS", "MKL", "BLIS", "OMP"})
     setenv((library + "_NUM_THREADS").c_str(), std::to_string(threads).c_str(), 1);
   // The BLAS comes first, so that the LAPACK binds to it.
@@ -175,10 +171,10 @@ std::optional<double> measure(const Ledger& ledger, const Ledger::Entry& entry, 
     return symbol ? ratios_for_lapack(*symbol, entry, function, trial) : ratios_for_level3(entry, function, trial);
   };
   // A small sample is a poor witness, since it fits the cache. It only tells how large a one there is time for.
-  const double rough = median(ratios_for({seconds / 8, seconds / 32, at_once}));
+  const double rough = median(ratios_for({seconds / 8, seconds / 32, workers}));
   // The mean, since a program pays for its stalls too.
-  const Ratios ratios = ratios_for({seconds, seconds / rough, at_once});
-  return crowding * std::reduce(ratios.begin(), ratios.end()) / to_double(std::ssize(ratios));
+  const Ratios ratios = ratios_for({seconds, seconds / rough, workers});
+  return std::reduce(ratios.begin(), ratios.end()) / to_double(std::ssize(ratios));
 }
 
 }  // namespace
@@ -186,8 +182,25 @@ std::optional<double> measure(const Ledger& ledger, const Ledger::Entry& entry, 
 std::optional<double> measured_over_estimate(const Ledger& ledger, const Ledger::Entry& entry, double workers,
                                              double seconds) {
   constexpr unsigned most_seconds = 20;
+  constexpr double suspect_ratio = 2;
+  // Workers that want more cores than there are share them, at best without loss.
+  const int cores = available_cores(local_rank()).threads;
+  const int at_once = std::min(static_cast<int>(std::lround(workers)), cores);
+  const int threads = std::min(entry.host.blas_threads, cores / at_once);
+  const double crowding = workers * entry.host.blas_threads > cores ? workers * threads / cores : 1;
   // Whatever that library does, the report and the program's exit status must survive it.
-  return computed_in_child([&] { return measure(ledger, entry, workers, seconds); }, most_seconds);
+  const auto ratio_with = [&](int thread_count, double budget) {
+    return computed_in_child([&] { return measure(ledger, entry, at_once, thread_count, budget); }, most_seconds);
+  };
+  std::optional<double> ratio = ratio_with(threads, seconds);
+  if (!ratio) return {};
+  // On a busy machine threads wait whole time slices for each other. That does not grow with the call, so it must not
+  // be scaled up from a sample. One thread has no such waits.
+  if (threads > 1 && *ratio > suspect_ratio) {
+    const std::optional<double> alone = ratio_with(1, seconds / 4);
+    if (alone && *ratio > suspect_ratio * *alone) ratio = alone;
+  }
+  return crowding * *ratio;
 }
 
 }  // namespace liftblas::tool

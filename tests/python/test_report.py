@@ -141,11 +141,11 @@ def test_workers_count_once_side_by_side_and_each_in_turn():
     assert in_turn["cpu_seconds"] == pytest.approx(in_turn["routines"]["dgemm"]["cpu_seconds"])
 
 
-def store_profile_of_a_slow_cpu(blas="OpenBLAS"):
+def store_profile_of_a_slow_cpu(blas="OpenBLAS", rate=0.1):
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1].strip()
     rates = "core_gflops core_gb_per_s copy_thread_gb_per_s link_gb_per_s card_single_gflops card_double_gflops"
-    lines = ["format = 1", f"processor = {processor}", f"cpu_blas = {blas}", *(f"{r} = 0.1" for r in rates.split())]
-    Path("config/liftblas").mkdir(parents=True)
+    lines = ["format = 1", f"processor = {processor}", f"cpu_blas = {blas}", *(f"{r} = {rate}" for r in rates.split())]
+    Path("config/liftblas").mkdir(parents=True, exist_ok=True)
     Path("config/liftblas/profile").write_text("\n".join([*lines, "end"]))
 
 
@@ -186,7 +186,8 @@ void dgemm_(char* a, char* b, int* m, int* n, int* k) {
   static int wakings;
   if (*k <= 100) return;
   if (getenv("CRASH")) abort();
-  usleep(!getenv("STALL") ? 100000 : now() - ended > 0.005 && ++wakings % 3 == 0 ? 60000 : 1000);
+  if (getenv("STALL")) usleep(now() - ended > 0.005 && ++wakings % 3 == 0 ? 60000 : 1000);
+  else usleep(getenv("BUSY") && atoi(getenv("OPENBLAS_NUM_THREADS")) == 1 ? 1000 : 100000);
   ended = now();
 }"""
 PRODUCTS = """void dgemm_();
@@ -223,6 +224,15 @@ def test_the_saving_includes_the_stalls_of_a_library_whose_threads_have_slept(sl
     # Eight calls take 0.16 s with their stalls, and 0.008 s without.
     data = report_over_slow_blas(STALL=1)
     assert data["estimated_seconds_saved"] + data["gpu_seconds"] > 0.05
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs a second thread")
+def test_threads_that_wait_for_each_other_on_a_busy_machine_do_not_swell_the_saving(slow_blas):
+    store_profile_of_a_slow_cpu("another BLAS", rate=1)
+    # Eight calls take 0.8 s with threads, and 0.008 s without.
+    data = report_over_slow_blas(BUSY=1, OPENBLAS_NUM_THREADS=2)
+    assert data["cpu_speed_measured"]
+    assert data["estimated_seconds_saved"] + data["gpu_seconds"] < 0.4
 
 
 def test_the_saving_of_rs_own_qr_is_measured_too():
