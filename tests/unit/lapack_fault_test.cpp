@@ -36,12 +36,11 @@ class LapackMishaps : public ::testing::TestWithParam<LapackRoutine> {
   }
 
   // Whichever computation goes wrong, the caller gets a right result. Returns each one's route.
-  std::vector<Reason> corrupt_each_computation(sim::Corruption kind, Index most_trusted_elements = INT32_MAX,
-                                               long stride = 1) {
+  std::vector<Reason> corrupt_each_computation(sim::Corruption kind, Index most_trusted_elements = INT32_MAX) {
     options_.gpu.ring_bytes = 1 << 20;
     std::vector<Reason> reasons;
     std::unique_ptr<Rig> gpu = warm_rig();
-    for (long computation = 1 + kind % stride; !HasFailure(); computation += stride) {
+    for (long computation = 1; !HasFailure(); ++computation) {
       SCOPED_TRACE("kind " + std::to_string(kind) + ", computation " + std::to_string(computation));
       // What is stale must not happen to be right.
       device_.corrupt_at = 0;
@@ -79,7 +78,7 @@ class LapackMishaps : public ::testing::TestWithParam<LapackRoutine> {
   // A sweep's time grows with the square of a script's length, so that of the longest ones is sampled.
   static long coarseness() {
     if (environment("LIFTBLAS_TEST_ALL") == "1" || !GetParam().is_spectral()) return 1;
-    return GetParam().name().starts_with("gg") ? 11 : GetParam().name().starts_with("gee") ? 5 : 3;
+    return GetParam().name().starts_with("gg") ? 11 : GetParam().name().starts_with("gee") ? 5 : 2;
   }
 
   RigOptions options_ = small_blocks();
@@ -159,8 +158,7 @@ TEST_P(LapackMishaps, EachKindOfCorruptionIsCaught) {
   if (GetParam().name() == "trtri") problem_ = make_problem("UN");
   std::size_t alarms = 0;
   for (const sim::Corruption kind : sim::corruptions) {
-    // The kinds share a long script's computations among them.
-    const std::vector<Reason> reasons = corrupt_each_computation(kind, INT32_MAX, std::min(coarseness(), 3L));
+    const std::vector<Reason> reasons = corrupt_each_computation(kind);
     EXPECT_LT(std::ranges::count(reasons, Reason::always), std::ssize(reasons)) << "kind " << int{kind};
     alarms += std::ranges::count(reasons, Reason::wrong_result);
   }
